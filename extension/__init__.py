@@ -1,0 +1,1 @@
+"""The browser extension, which the tracker offers as a download."""

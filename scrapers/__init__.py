@@ -1,0 +1,1 @@
+"""The bundled sources, which `scrapewatch init` copies into a new project."""

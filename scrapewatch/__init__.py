@@ -1,0 +1,1 @@
+"""Scrape politely, keep the history, and report only what really moved."""

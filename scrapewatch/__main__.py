@@ -1,0 +1,3 @@
+from scrapewatch.cli import main
+
+main()

@@ -1,0 +1,31 @@
+"""The command line. Commands import their work late, so that `--help` starts at once."""
+
+import importlib
+import pkgutil
+import sys
+
+import click
+
+from scrapewatch.cli import commands
+from scrapewatch.cli.options import directory_option
+from scrapewatch.model.errors import ScrapewatchError
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(package_name="scrapewatch", message="scrapewatch %(version)s")
+@directory_option
+def scrapewatch() -> None:
+    """Scrape politely, keep the history, and report only what really moved."""
+
+
+for module in pkgutil.iter_modules(commands.__path__, f"{commands.__name__}."):
+    for command in importlib.import_module(module.name).COMMANDS:
+        scrapewatch.add_command(command)
+
+
+def main(args: list[str] | None = None) -> None:
+    try:
+        scrapewatch(args, prog_name="scrapewatch")
+    except ScrapewatchError as error:
+        click.echo(f"error: {error}".replace("\n", "\n       "), err=True)
+        sys.exit(error.exit_status)

@@ -1,0 +1,1 @@
+"""Pages to values. Pure: no network, database or clock."""

@@ -1,0 +1,43 @@
+"""What a row holds, and its JSON form, in which numbers keep their exact digits."""
+
+import hashlib
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any, TypeAlias, TypeGuard
+
+import msgspec
+
+Value: TypeAlias = "str | int | Decimal | bool | list[Value] | dict[str, Value] | None"
+Row: TypeAlias = dict[str, Value]
+
+_encoder = msgspec.json.Encoder(decimal_format="number")
+_decoder = msgspec.json.Decoder(float_hook=Decimal)
+
+
+@dataclass(frozen=True, slots=True)
+class Money:
+    amount: Decimal
+    currency: str | None = None
+    """The ISO 4217 code, where it is known."""
+
+
+def currency_column(field: str) -> str:
+    """Rows are flat: a price's currency is stored beside it, under this name."""
+    return f"{field}_currency"
+
+
+def is_number(value: object) -> TypeGuard[int | Decimal]:
+    return isinstance(value, int | Decimal) and not isinstance(value, bool)
+
+
+def to_json(value: object) -> str:
+    return _encoder.encode(value).decode()
+
+
+def from_json(text: str | bytes) -> Any:
+    return _decoder.decode(text)
+
+
+def digest(*parts: object) -> str:
+    """A short, stable id for anything that has a JSON form."""
+    return hashlib.sha256(_encoder.encode(parts)).hexdigest()[:24]

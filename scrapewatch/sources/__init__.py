@@ -1,0 +1,1 @@
+"""Settings files to validated, frozen objects."""

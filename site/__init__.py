@@ -1,0 +1,1 @@
+"""Markdown pages, styles and scripts of the report."""
