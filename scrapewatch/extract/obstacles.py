@@ -1,0 +1,48 @@
+"""Pages that answer 200 but stand between us and the page that we asked for."""
+
+import re
+from typing import Literal
+
+from selectolax.lexbor import LexborHTMLParser
+
+Obstacle = Literal["CAPTCHA", "maintenance", "login"]
+
+ADVICE: dict[Obstacle, str] = {
+    "CAPTCHA": "the site does not want robots now; raise `delay`, or ask its owner",
+    "maintenance": "try again later",
+    "login": "add or check the source's `[login]`",
+}
+
+_WORDS: dict[Obstacle, re.Pattern[str]] = {
+    "CAPTCHA": re.compile(
+        r"captcha|are you (a )?(human|robot)|(verify|confirm|prove) (that )?you('re| are) (a )?human|not a robot"
+        r"|robot (check|or human)|just a moment|checking your browser|unusual traffic|access denied"
+        r"|attention required|pardon our interruption|too many requests|security check|kein roboter|pas un robot"
+    ),
+    "maintenance": re.compile(
+        r"maintenance|(temporarily|service) unavailable|be (right )?back|back (soon|shortly)|try again later"
+        r"|wartungsarbeiten|mantenimiento|manutenzione|manutenção|onderhoud"
+    ),
+    "login": re.compile(
+        r"(log|sign) ?in (to (continue|see|view)|required)|please (log|sign) ?in|session (has )?expired"
+    ),
+}
+_CHALLENGES = ".g-recaptcha, .h-captcha, .cf-turnstile, #challenge-form, [id*=captcha i], [src*=captcha i]"
+# A shop's ordinary page can mention any of these words, or carry a login form; an obstacle has little else.
+_LONGEST_OBSTACLE = 1500
+
+
+def obstacle_in(html: str) -> Obstacle | None:
+    """Ask this only of a page that lacks what was expected of it."""
+    tree = LexborHTMLParser(html)
+    tree.strip_tags(["script", "style", "template"])
+    text = " ".join(tree.text(separator=" ").split()).lower()
+    is_bare = len(text) <= _LONGEST_OBSTACLE
+    if not is_bare:
+        text = " ".join(node.text() for node in tree.css("title, h1")).lower()
+    for obstacle, words in _WORDS.items():
+        if words.search(text):
+            return obstacle
+    if tree.css_first("input[type=password i]") and (is_bare or re.search(r"(log|sign) ?in", text)):
+        return "login"
+    return "CAPTCHA" if is_bare and tree.css_first(_CHALLENGES) else None

@@ -1,0 +1,47 @@
+"""Secrets come from the environment, and are taken out of whatever we keep or print."""
+
+import re
+from collections.abc import Mapping
+from urllib.parse import quote, quote_plus
+
+from scrapewatch.model.errors import SettingsError
+from scrapewatch.model.values import Value
+
+VARIABLE = re.compile(r"\$\{(\w+)\}")
+MASK = "***"
+# Masking anything shorter would cut ordinary words and numbers out of the data.
+SHORTEST_SECRET = 6
+
+
+def expand(text: str, environ: Mapping[str, str]) -> str:
+    """Put the environment's value in place of each `${NAME}`."""
+    if unset := [name for name in VARIABLE.findall(text) if not environ.get(name)]:
+        raise SettingsError(*(f"the environment variable {name} is not set" for name in unset))
+    return VARIABLE.sub(lambda found: environ[found[1]], text)
+
+
+class Secrets:
+    """The passwords, tokens and session cookies that one source has met so far."""
+
+    def __init__(self) -> None:
+        self._spellings: tuple[str, ...] = ()
+
+    def add(self, secret: str) -> None:
+        if len(secret) >= SHORTEST_SECRET and secret not in self._spellings:
+            spellings = {*self._spellings, secret, quote(secret, safe=""), quote_plus(secret)}
+            self._spellings = tuple(sorted(spellings, key=len, reverse=True))
+
+    def __bool__(self) -> bool:
+        return bool(self._spellings)
+
+    def mask(self, text: str) -> str:
+        for spelling in self._spellings:
+            text = text.replace(spelling, MASK)
+        return text
+
+    def mask_value(self, value: Value) -> Value:
+        if isinstance(value, list):
+            return [self.mask_value(each) for each in value]
+        if isinstance(value, dict):
+            return {name: self.mask_value(each) for name, each in value.items()}
+        return self.mask(value) if isinstance(value, str) else value

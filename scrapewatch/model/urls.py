@@ -1,0 +1,92 @@
+"""Small facts about URLs."""
+
+import ipaddress
+import re
+from collections.abc import Mapping
+from urllib.parse import unquote_plus, urlencode, urlsplit
+
+DEMO_STORE_HOST = "demo-store.localhost"
+
+_DEFAULT_PORTS = {"http": 80, "https": 443}
+_SECRET_NAME = re.compile(
+    r"(.*[_-])?(token|secret|passw(or)?d|pwd|api[_-]?key|signature|credential|jwt|[cx]srf)"
+    r"|(access|auth|csrf)token|(j|php|asp)?sess(ion)?[_-]?(id|key)?|oscsid|zenid",
+    re.IGNORECASE,
+)
+# Shops also use these for ids, so only a long value counts as a secret.
+_DOUBTFUL_NAMES = {"key", "sid", "sig", "auth"}
+_CREDENTIALS = re.compile(r"(?<=://)[^/?#@]*@|;(?:jsessionid|phpsessid|sid)=[^/?#]*", re.IGNORECASE)
+_URL_IN_TEXT = re.compile(r"https?://[^\s<>\"'`]*[^\s<>\"'`.,:;)]")
+
+
+def is_web_url(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+        return parts.scheme in _DEFAULT_PORTS and bool(parts.hostname) and parts.port != 0
+    except ValueError:
+        return False
+
+
+def host_of(url: str) -> str:
+    """The unit of politeness: a host's name, with its port unless that is the usual one."""
+    parts = urlsplit(url)
+    name = parts.hostname or ""
+    name = f"[{name}]" if ":" in name else name
+    return name if parts.port in (None, _DEFAULT_PORTS.get(parts.scheme)) else f"{name}:{parts.port}"
+
+
+def origin_of(url: str) -> str:
+    return f"{urlsplit(url).scheme}://{host_of(url)}"
+
+
+def is_loopback(url: str) -> bool:
+    name = urlsplit(url).hostname or ""
+    try:
+        return ipaddress.ip_address(name).is_loopback
+    except ValueError:
+        return name == "localhost" or name.endswith(".localhost")
+
+
+def without_fragment(url: str) -> str:
+    return url.partition("#")[0]
+
+
+def with_query(url: str, parameters: Mapping[str, object]) -> str:
+    """Set some query parameters, and leave the others as they are spelled."""
+    if not parameters:
+        return url
+    parts = urlsplit(url)
+    others = [
+        pair for pair in parts.query.split("&") if pair and unquote_plus(pair.split("=")[0]) not in parameters
+    ]
+    return parts._replace(query="&".join([*others, urlencode(parameters)])).geturl()
+
+
+def public_url(url: str) -> str:
+    """The URL without credentials, session ids or tokens. These change nightly, and must not be published."""
+    if "=" not in url and "@" not in url:
+        return url
+    address, hash_sign, fragment = _CREDENTIALS.sub("", url).partition("#")
+    path, _, query = address.partition("?")
+    query, fragment = _without_secrets(query), _without_secrets(fragment)
+    return path + (f"?{query}" if query else "") + (hash_sign + fragment if fragment else "")
+
+
+def with_public_urls(text: str) -> str:
+    return _URL_IN_TEXT.sub(lambda found: public_url(found[0]), text)
+
+
+def secrets_in(url: str) -> list[str]:
+    """The values of the URL's query parameters that look like secrets."""
+    pairs = urlsplit(url).query.split("&") if "=" in url else []
+    return [unquote_plus(pair.partition("=")[2]) for pair in pairs if _is_secret(pair)]
+
+
+def _without_secrets(query: str) -> str:
+    return "&".join(pair for pair in query.split("&") if not _is_secret(pair))
+
+
+def _is_secret(pair: str) -> bool:
+    name, _, value = pair.partition("=")
+    doubtful = name.lower() in _DOUBTFUL_NAMES and len(value) >= 16
+    return bool(value) and (doubtful or bool(_SECRET_NAME.fullmatch(name)))

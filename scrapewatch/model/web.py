@@ -1,0 +1,45 @@
+"""Requests and responses, free of any HTTP library."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from w3lib.encoding import html_to_unicode
+
+
+@dataclass(frozen=True)
+class Request:
+    url: str
+    method: str = "GET"
+    body: bytes | None = None
+    headers: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Response:
+    url: str
+    """Where the answer came from, after any redirects."""
+    body: bytes
+    status: int = 200
+    headers: Mapping[str, str] = field(default_factory=dict)
+    """By lower-case name. Set-Cookie, which cannot be joined with commas, has a line per cookie."""
+    size: int = 0
+    """The body's bytes as they travelled, before decompression."""
+
+    @classmethod
+    def of_html(cls, url: str, html: str) -> "Response":
+        body = html.encode(errors="replace")
+        return cls(url, body, headers={"content-type": "text/html; charset=utf-8"}, size=len(body))
+
+    @cached_property
+    def text(self) -> str:
+        return html_to_unicode(self.headers.get("content-type"), self.body)[1]
+
+
+@dataclass
+class Traffic:
+    """What one source cost the sites that it visited."""
+
+    requests: int = 0
+    retries: int = 0
+    bytes: int = 0
