@@ -1,0 +1,151 @@
+"""Whether a price deserves an alert, and why. The nightly run and the tracker both decide here.
+
+Each rule takes what it remembers of one item and the latest offer. It returns what to remember
+next and, if it fires, the reason.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from decimal import Decimal
+from typing import Literal, NamedTuple
+
+from scrapewatch.model.values import Money
+from scrapewatch.sources.alerts import Step
+
+FURTHER_FALL = Decimal("0.05")
+NO_QUIET = timedelta(0)
+
+
+class Offer(NamedTuple):
+    price: Money
+    in_stock: bool | None
+    """Unknown stock does not hold an alert back."""
+    seen_at: datetime
+
+
+class PricePoint(NamedTuple):
+    since: datetime
+    price: Money
+
+
+@dataclass(frozen=True, slots=True)
+class Memory:
+    """The default is that of a new watch."""
+
+    armed: bool = True
+    price: Decimal | None = None
+    """The price at the last alert or, for `moved`, the one that the next move is measured from."""
+    alerted_at: datetime | None = None
+    currency: str | None = None
+
+
+class Verdict(NamedTuple):
+    memory: Memory
+    reason: str | None = None
+
+
+def may_alert(memory: Memory, price: Decimal, now: datetime, quiet: timedelta = NO_QUIET) -> bool:
+    """A further fall of 5% always may. Else the watch must have re-armed, and `quiet` have passed."""
+    if memory.price is not None and price < memory.price and price <= memory.price * (1 - FURTHER_FALL):
+        return True
+    return memory.armed and (not quiet or memory.alerted_at is None or now - memory.alerted_at >= quiet)
+
+
+def at_or_below(target: Money, memory: Memory, offer: Offer, quiet: timedelta = NO_QUIET) -> Verdict:
+    """A target that names no currency is in the first one that the item was offered in."""
+    price = offer.price
+    currency = target.currency or memory.currency or price.currency
+    if price.currency not in (None, currency):
+        return Verdict(memory)
+    memory = replace(memory, currency=currency)
+    if price.amount > target.amount:
+        return Verdict(replace(memory, armed=True))
+    if offer.in_stock is False or not may_alert(memory, price.amount, offer.seen_at, quiet):
+        return Verdict(memory)
+    reason = f"{spell(price)} is at or below the target of {spell(Money(target.amount, currency))}"
+    return _fired(memory, offer, reason)
+
+
+def moved(direction: Literal["down", "up"], by: Step, memory: Memory, offer: Offer) -> Verdict:
+    """A fall counts from the highest price since the last alert, so that a slow slide surfaces too.
+
+    Likewise a rise counts from the lowest. Prices of what cannot be bought are passed over.
+    """
+    price = offer.price
+    afresh = Memory(price=price.amount, currency=price.currency)
+    if offer.in_stock is False:
+        return Verdict(memory)
+    if memory.price is None or memory.currency != price.currency:
+        return Verdict(afresh)
+    distance = memory.price - price.amount if direction == "down" else price.amount - memory.price
+    if distance <= 0:
+        return Verdict(afresh)
+    if distance < (abs(memory.price) * by.size / 100 if by.percent else by.size):
+        return Verdict(memory)
+    share = f" ({_percent(distance, memory.price)})" if memory.price else ""
+    step = f"{by.size:f}%" if by.percent else spell(Money(by.size, price.currency))
+    return Verdict(
+        afresh,
+        f"{spell(price)} is {direction} {distance:f}{share} from {spell(Money(memory.price, price.currency))}"
+        f"; the rule asks for {step}",
+    )
+
+
+def lowest(days: int, points: Sequence[PricePoint], memory: Memory, offer: Offer) -> Verdict:
+    """`points` are the item's prices, oldest first, up to and with the one on offer."""
+    price = offer.price
+    if memory.currency not in (None, price.currency):
+        memory = Memory()
+    if memory.price is not None and price.amount > memory.price:
+        memory = Memory()
+    low = _low_before_latest(points, timedelta(days=days))
+    if low is None or price.amount >= low or offer.in_stock is False:
+        return Verdict(memory)
+    if not may_alert(memory, price.amount, offer.seen_at):
+        return Verdict(memory)
+    before = spell(Money(low, price.currency))
+    reason = f"{spell(price)} is the lowest price in {days} days, under the earlier low of {before}"
+    return _fired(replace(memory, currency=price.currency), offer, reason)
+
+
+def back_in_stock(before: object, after: object) -> bool:
+    """Stock that was unknown was not out."""
+    return before is not None and after is not None and not before and bool(after)
+
+
+def health(was_broken: bool, is_broken: bool) -> Literal["broken", "recovered"] | None:
+    """A source that stays broken says so once."""
+    if was_broken == is_broken:
+        return None
+    return "broken" if is_broken else "recovered"
+
+
+def spell(price: Money) -> str:
+    return f"{price.amount:f} {price.currency or ''}".rstrip()
+
+
+def _fired(memory: Memory, offer: Offer, reason: str) -> Verdict:
+    if not memory.armed and memory.price:
+        fall = _percent(memory.price - offer.price.amount, memory.price)
+        reason += f", and {fall} below the last alert's {spell(Money(memory.price, memory.currency))}"
+    return Verdict(replace(memory, armed=False, price=offer.price.amount, alerted_at=offer.seen_at), reason)
+
+
+def _low_before_latest(points: Sequence[PricePoint], window: timedelta) -> Decimal | None:
+    """None unless prices in the latest one's currency are known for the whole window before it."""
+    if not points:
+        return None
+    *earlier, latest = points
+    amounts = []
+    for point in reversed(earlier):
+        if point.price.currency != latest.price.currency:
+            return None
+        amounts.append(point.price.amount)
+        if point.since <= latest.since - window:
+            return min(amounts)
+    return None
+
+
+def _percent(part: Decimal, whole: Decimal) -> str:
+    return f"{part / abs(whole):.1%}".replace(".0%", "%")

@@ -1,0 +1,1 @@
+"""Notices on their way out: by email, by webhook, and through Apprise."""

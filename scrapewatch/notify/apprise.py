@@ -1,0 +1,22 @@
+"""Chat rooms, phones and the other services that Apprise reaches."""
+
+import importlib
+import logging
+
+from scrapewatch.notify.errors import DeliveryError
+
+_TIMEOUT_SECONDS = 60
+
+
+def send_apprise(url: str, title: str, text: str) -> None:
+    """Returns once the service has taken the notice; else raises DeliveryError."""
+    # Slow to import, and most projects never use it.
+    apprise = importlib.import_module("apprise")
+    # Its log lines quote addresses and the services' replies.
+    logging.getLogger("apprise").propagate = False
+    services = apprise.Apprise()
+    if not services.add(url):
+        raise DeliveryError("Apprise does not understand the channel's URL", permanent=True)
+    result = services.notify(body=text, title=title, body_format="text", timeout=_TIMEOUT_SECONDS)
+    if not result:
+        raise DeliveryError(f"Apprise could not deliver ({result.status.name.lower()})")
