@@ -1,1 +1,13 @@
-"""A seeded shop."""
+"""A made-up shop whose every price follows from the date. It imports nothing from the engine."""
+
+from .feeds import VENUES, Part, Post, Review, Slot, parts, posts, reviews, slots
+from .goods import STOREFRONTS
+from .rule import CURRENCY, Product, Variant, catalogue
+from .server import serving
+from .store import PASSWORD, USERNAME, Store
+
+__all__ = [
+    "CURRENCY", "PASSWORD", "STOREFRONTS", "USERNAME", "VENUES",
+    "Part", "Post", "Product", "Review", "Slot", "Store", "Variant",
+    "catalogue", "parts", "posts", "reviews", "serving", "slots",
+]  # fmt: skip

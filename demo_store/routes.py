@@ -1,0 +1,169 @@
+"""What the shop answers at each path."""
+
+import secrets
+from collections.abc import Callable
+from dataclasses import asdict
+from datetime import date
+from decimal import Decimal
+from http.cookies import SimpleCookie
+from pathlib import Path
+
+from . import feeds, pages
+from .rule import CURRENCY, Product, Variant
+from .seed import roll
+from .store import PASSWORD, USERNAME, Store
+from .web import Paging, RefusedError, Reply, Request, json_reply, redirect
+
+PRODUCTS_A_PAGE = 12
+ENTRIES_A_PAGE = 10
+RESULT_CAP = 1000
+
+_FORM_TOKEN = "form-7c1e"
+_STATIC = {f"/static/{file.name}": file for file in (Path(__file__).parent / "static").iterdir()}
+
+
+def answer(store: Store, request: Request) -> Reply:
+    route = _product if request.path.startswith("/products/") else _ROUTES.get(request.path, _static)
+    try:
+        return route(store, request)
+    except RefusedError as refusal:
+        return Reply(pages.layout(store, "Sorry", f"<h1>Sorry</h1><p>{refusal}</p>"), status=refusal.status)
+
+
+def _static(_store: Store, request: Request) -> Reply:
+    if not (file := _STATIC.get(request.path)):
+        raise RefusedError(404, "There is no such page.")
+    return Reply(file.read_text("utf-8"), "text/css" if file.suffix == ".css" else "text/javascript")
+
+
+def _robots(_store: Store, request: Request) -> Reply:
+    rules = f"User-agent: *\nDisallow: /basket\n\nSitemap: {request.origin}/sitemap.xml\n"
+    return Reply(rules, "text/plain")
+
+
+def _sitemap(store: Store, request: Request) -> Reply:
+    return Reply(pages.sitemap(request.origin + p.path for p in store.products()), "application/xml")
+
+
+def _basket(store: Store, _request: Request) -> Reply:
+    return Reply(pages.layout(store, "Basket", "<h1>Your basket is empty</h1>"))
+
+
+def _listing(store: Store, request: Request, title: str, card: Callable[[Product], str]) -> Reply:
+    products = store.products()
+    paging = Paging.of(request, len(products), PRODUCTS_A_PAGE)
+    content = (
+        pages.heading(store.storefront, title, len(products))
+        + pages.grid(map(card, paging.cut(products)))
+        + pages.pager(paging, f"{request.path}?page=")
+    )
+    return Reply(pages.layout(store, title, content))
+
+
+def _catalogue(store: Store, request: Request) -> Reply:
+    return _listing(store, request, "The catalogue", pages.card)
+
+
+def _scroll(store: Store, _request: Request) -> Reply:
+    heading = pages.heading(store.storefront, "Everything we sell", len(store.products()))
+    return Reply(pages.layout(store, "Everything we sell", heading + pages.scroller()))
+
+
+def _scroll_batch(store: Store, request: Request) -> Reply:
+    products = store.products()
+    paging = Paging.of(request, len(products), PRODUCTS_A_PAGE)
+    cards = "".join(map(pages.card, paging.cut(products)))
+    return json_reply({"html": cards, "done": paging.number == paging.last})
+
+
+def _product(store: Store, request: Request) -> Reply:
+    product = next((p for p in store.products() if p.path == request.path), None)
+    if not product:
+        raise RefusedError(404, "We do not sell this at the moment.")
+    chosen = [variant for variant in product.variants if variant.sku == request.params.get("variant")]
+    shown: Product | Variant = chosen[0] if chosen else product
+    head = pages.structured_data(product, shown, request.origin)
+    return Reply(pages.layout(store, product.name, pages.product_details(product, shown), head))
+
+
+def _login(store: Store, request: Request) -> Reply:
+    if request.method != "POST":
+        return Reply(pages.layout(store, "Sign in", pages.login_form(_FORM_TOKEN)))
+    given = [request.params.get(name) for name in ("username", "password", "token")]
+    if given != [USERNAME, PASSWORD, _FORM_TOKEN]:
+        form = pages.login_form(_FORM_TOKEN, "Wrong username or password.")
+        return Reply(pages.layout(store, "Sign in", form))
+    session = secrets.token_hex(16)
+    store.sessions.add(session)
+    return redirect("/members", {"Set-Cookie": f"session={session}; Path=/; HttpOnly; SameSite=Lax"})
+
+
+def _members(store: Store, request: Request) -> Reply:
+    session = SimpleCookie(request.headers.get("cookie", "")).get("session")
+    if not session or session.value not in store.sessions:
+        return redirect("/login")
+    return _listing(store, request, "Members’ prices", pages.member_card)
+
+
+def _entries(store: Store, request: Request, title: str, entries: list[str], link: str) -> Reply:
+    paging = Paging.of(request, len(entries), ENTRIES_A_PAGE)
+    content = f"<h1>{title}</h1>{''.join(paging.cut(entries))}{pages.pager(paging, link)}"
+    return Reply(pages.layout(store, title, content))
+
+
+def _news(store: Store, request: Request) -> Reply:
+    return _entries(store, request, "News", [pages.post(p) for p in feeds.posts(store.day)], "/news?page=")
+
+
+def _reviews(store: Store, request: Request) -> Reply:
+    entries = [pages.review(review) for review in feeds.reviews(store.day)]
+    if request.params.get("sort") == "newest":
+        return _entries(store, request, "Reviews", entries, "/reviews?sort=newest&amp;page=")
+    entries.sort(key=lambda entry: roll("shuffle", store.day, entry))
+    return _entries(store, request, "Reviews", entries, "/reviews?page=")
+
+
+def _offer(item: Product | Variant) -> dict[str, object]:
+    names = ("sku", "gtin", "name", "price", "stock", "in_stock")
+    return {name: getattr(item, name) for name in names} | {"currency": CURRENCY}
+
+
+def _products_api(store: Store, _request: Request) -> Reply:
+    products = [
+        _offer(product) | {"url": product.path, "variants": [_offer(v) for v in product.variants]}
+        for product in store.products()
+    ]
+    return json_reply({"total": len(products), "products": products})
+
+
+def _parts_api(store: Store, request: Request) -> Reply:
+    """Like many real search APIs, it stops at a cap and does not say so."""
+    lowest = request.read("min_price", lambda text: max(Decimal(text), Decimal(0)), "0")
+    found = [part for part in feeds.parts(store.day) if part.price >= lowest]
+    shown = found[:RESULT_CAP] if request.read("page", int, "1") == 1 else []
+    return json_reply({"items": [{"id": p.id, "name": p.name, "price": p.price} for p in shown]})
+
+
+def _slots_api(store: Store, request: Request) -> Reply:
+    venue = request.params.get("venue")
+    if venue not in feeds.VENUES:
+        raise RefusedError(404, "There is no such café.")
+    free = feeds.slots(store.day, venue, request.read("date", date.fromisoformat), request.read("party", int))
+    return json_reply({"slots": [asdict(slot) for slot in free]})
+
+
+_ROUTES: dict[str, Callable[[Store, Request], Reply]] = {
+    "/": _catalogue,
+    "/api/parts": _parts_api,
+    "/api/products": _products_api,
+    "/api/slots": _slots_api,
+    "/basket": _basket,
+    "/login": _login,
+    "/members": _members,
+    "/news": _news,
+    "/reviews": _reviews,
+    "/robots.txt": _robots,
+    "/scroll": _scroll,
+    "/scroll/batch": _scroll_batch,
+    "/sitemap.xml": _sitemap,
+}

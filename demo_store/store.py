@@ -1,0 +1,56 @@
+"""A running shop's state: its day, what tests have overridden, and who is signed in."""
+
+from collections import deque
+from dataclasses import dataclass, field, replace
+from datetime import date
+from decimal import Decimal
+from typing import TypeVar
+
+from .goods import Storefront
+from .rule import Product, Variant, catalogue
+from .web import Request
+
+USERNAME = "member"
+PASSWORD = "open-sesame"
+
+Item = TypeVar("Item", Product, Variant)
+
+
+@dataclass
+class Store:
+    day: date
+    storefront: Storefront
+    port: int = 0
+    requests: deque[Request] = field(default_factory=lambda: deque(maxlen=10_000))
+    sessions: set[str] = field(default_factory=set)
+    _prices: dict[str, Decimal] = field(default_factory=dict)
+    _stocks: dict[str, int] = field(default_factory=dict)
+
+    @property
+    def url(self) -> str:
+        return f"http://127.0.0.1:{self.port}"
+
+    def products(self) -> list[Product]:
+        """What the shop shows now: the rule, with the overrides on top."""
+        return [
+            replace(self._overridden(product), variants=tuple(map(self._overridden, product.variants)))
+            for product in catalogue(self.day, self.storefront.id)
+        ]
+
+    def set_price(self, sku: str, price: Decimal | str) -> None:
+        """Hold a product or variant at this price, whatever the day."""
+        self._prices[sku] = Decimal(price).quantize(Decimal("0.01"))
+
+    def set_stock(self, sku: str, stock: int) -> None:
+        self._stocks[sku] = stock
+
+    def clear_overrides(self) -> None:
+        self._prices.clear()
+        self._stocks.clear()
+
+    def expire_sessions(self) -> None:
+        self.sessions.clear()
+
+    def _overridden(self, item: Item) -> Item:
+        price, stock = self._prices.get(item.sku, item.price), self._stocks.get(item.sku, item.stock)
+        return replace(item, price=price, stock=stock)
