@@ -1,0 +1,85 @@
+"""What shops write beside a price, in many languages."""
+
+import re
+from functools import cached_property
+
+
+class Words:
+    """Lower-case patterns parted by white space, with `_` for a space. Each matches from a word's start."""
+
+    def __init__(self, patterns: str) -> None:
+        self._patterns = patterns
+
+    @cached_property
+    def _regex(self) -> re.Pattern[str]:
+        choices = "|".join(self._patterns.split()).replace("_", " ")
+        # Chinese, Japanese and Thai put no space before a word.
+        return re.compile(f"(?:(?<![a-zà-žа-я])|(?![a-zà-žа-я]))(?:{choices})")
+
+    def within(self, text: str) -> bool:
+        return self._regex.search(text.lower()) is not None
+
+    def last_end(self, text: str) -> int:
+        """Where the last match ends, or 0."""
+        return max((match.end() for match in self._regex.finditer(text.lower())), default=0)
+
+    def begin(self, text: str) -> bool:
+        return self._regex.match(text.lower()) is not None
+
+
+FORMER = Words(r"""
+    was\b rrp\b msrp\b srp\b m\.?r\.?p\b list_price list: reg\b regular original(ly|_price) previous compare
+    retail_price old_price before\b usually typical_price statt\b uvp\b vorher bisher ursprünglich ehem
+    alter_preis regulär avant\b au_lieu ancien_prix prix_(conseillé|public|initial|habituel|de_base|normal)
+    antes\b precio_(normal|anterior|original|habitual|regular|de_lista) pvpr\b de:$ anziché invece_di listino
+    prezzo_(consigliato|precedente|originale) preço_(normal|anterior|original) adviesprijs normale?_?pri
+    oorspronkelijk ord\.?_?pris ordinarie tidigare før\b førpris vejl rek\.?_pris ovh\b norm\. běžná bežná
+    původní pôvodná před_slevou cena_(regularna|katalogowa|poprzednia) najniższa stara_cena redna_cena
+    pre[tț]_vechi prp\b eredeti régi_ár eski_fiyat liste_fiyat старая стара_ц было без_скидки αρχική 原价
+    原價 定価 参考価格 通常価格 市场价 정가 소비자가 giá_(gốc|niêm_yết|thị_trường) ราคาปกติ بدلا قبل
+""")
+CURRENT = Words(r"""
+    now\b sale\b our_price your_price special_price current_price deal_price only\b today jetzt nur\b
+    unser_preis sonderpreis aktueller maintenant notre_prix prix_(actuel|spécial|soldé) ahora precio_actual
+    oferta ora\b adesso prezzo_(attuale|scontato|speciale) agora por\b nu\b nå\b nyt\b onze_prijs huidige
+    teraz nyní naše_cena naša_cena akciós acum şimdi сейчас со_скидкой новая_цена 现价 售價 特価 販売価格
+    판매가
+""")
+SAVING = Words(r"""
+    save\b saving you_save discount: (sie_|du_)?spar(en|st|a)?\b ersparnis rabatt économi economi[sz] remise
+    réduction ahorr descuento risparmi sconto poupa desconto (je_)?bespaa?r korting oszczędz ušetří ušetrí
+    sleva zľava prihran megtakarít säästä экономия выгода скидка знижка 节省 割引 tiết_kiệm وفر coupon
+    cashback
+""")
+CHARGE = Words(r"""
+    shipping delivery postage p&p orders?_(over|above|of) spend versand lieferung bestellwert livraison
+    frais_de port_offert env[ií]o despacho spedizion consegna frete portes entrega verzend bezorg frakt fragt
+    levering toimitus dostaw wysyłk doprav poštovn poštnin dostav szállítás livrare transport kargo доставк
+    送料 运费 運費 배송비 vận_chuyển شحن توصيل deposit pfand [eé]co-?part dont\b warranty garanti[ae]
+    garanzia protection insurance assurance versicherung гаранти bonus бонус points\b gift_?(card|wrap)
+    voucher gutschein
+""")
+INSTALMENT = Words(r"""
+    \d+_?[x×]_?(de|of|sans_frais)?$ instal+ment payments?_of monthly financ klarna afterpay clearpay affirm
+    monatlich raten?\b mtl mensual mensil mensuel cuotas? parcela rata\b raty\b splátk taksit havi\b рассрочк
+    кредит в_месяц 月々 分期 trả_góp
+""")
+PER_UNIT = Words(r"""
+    (/|per_|pro_|par_|por_|al_|je_|le_|za_|за_|a_)_?(\d+_?)?(kg|kilo|gr?|lt?|lit[ero]+|[mc]l|oz|fl|lb|к?г|м?л)\b
+    /_?(count|ounce|100)
+    (/|per_|pro_|par_|por_|al_|im_|a_|в_)_?(mo|mth|month|week|wk|monat|mois|m[eê]se?|maand|lun[aă]|мес(яц)?)\b
+    /_?(mnd|mån|md|kk|mies|měs) p/m\b mtl\b monatlich monthly mensual
+""")
+BEFORE_TAX = Words(r"""
+    ex(c|cl|kl|cluding|clusive)?\.?_?(of_)?(vat|tax|gst|btw|mwst|moms|mva|ust) ht\b hors_tax netto
+    \+_?(vat|iva|gst|tva|kdv|áfa) zzgl\.?_(\d+_?%_)?(mwst|ust) ohne_mwst sin_iva sem_iva s/_?iva
+    iva_(escl|excl) senza_iva bez_(dph|ddv|pdv|vat) f[aă]r[aă]_tva без_(ндс|ддс|пдв) nettó alv_0 税抜 税別
+""")
+AFTER_TAX = Words(r"""
+    in(c|cl|kl|cluding)\.?_?(\d+_?%_)?(vat|tax|gst|btw|mwst|moms|mva|ust) ttc\b brutt[oó] iva_incl con_iva
+    com_iva [sz]_(dph|ddv|pdv|vat) vč\.?_dph cu_tva tva_inclus с_ндс kdv_dahil 税込
+""")
+FOLLOWING_CHARGE = Words(r"""
+    off\b shipping delivery postage p&p versand(kosten)?\b rabatt sparen gespart
+    de_(réduction|remise|descuento) di_(sconto|spedizione) korting cashback d'[eé]co d'achat
+""")
