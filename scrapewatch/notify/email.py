@@ -3,12 +3,13 @@
 import logging
 import smtplib
 import ssl
-from collections.abc import Mapping
-from contextlib import closing, suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field
 from email.message import EmailMessage
 from email.policy import SMTP
 from email.utils import formatdate, getaddresses, parseaddr
+from functools import partial
 from typing import Self
 from urllib.parse import parse_qsl, unquote, urlsplit
 
@@ -71,17 +72,25 @@ class Mailer:
 
     def send(self, email: Email) -> None:
         """Returns once the server has taken the message; else raises DeliveryError."""
-        sender = email.sender or self.sender
-        message = _compose(email, sender)
-        try:
-            with closing(self._connect(_domain(sender))) as smtp:
+        with self.connection() as send:
+            send(email)
+
+    @contextmanager
+    def connection(self) -> Iterator[Callable[[Email], None]]:
+        """Gives a `send` for many messages over one connection. A refused one does not spoil the next."""
+        with _translating():
+            smtp = self._connect(_domain(self.sender))
+        with closing(smtp):
+            with _translating():
                 self._log_in(smtp)
-                refused = smtp.send_message(message)
-                # The message is taken, so a rude goodbye must not cause a resend.
-                with suppress(OSError):
-                    smtp.quit()
-        except (OSError, UnicodeError) as error:
-            raise _translated(error) from None
+            yield partial(self._send_over, smtp)
+            # The messages are taken, so a rude goodbye must not cause a resend.
+            with suppress(OSError):
+                smtp.quit()
+
+    def _send_over(self, smtp: smtplib.SMTP, email: Email) -> None:
+        with _translating():
+            refused = smtp.send_message(_compose(email, email.sender or self.sender))
         if refused:
             log.warning("the mail server refused %d of the recipients of message %s", len(refused), email.id)
 
@@ -140,6 +149,14 @@ def _addresses(text: str, role: str) -> str:
 
 def _domain(sender: str) -> str:
     return parseaddr(sender)[1].rpartition("@")[2]
+
+
+@contextmanager
+def _translating() -> Iterator[None]:
+    try:
+        yield
+    except (OSError, UnicodeError) as error:
+        raise _translated(error) from None
 
 
 def _translated(error: Exception) -> DeliveryError:

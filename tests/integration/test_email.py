@@ -128,3 +128,13 @@ def test_a_wrong_url_is_explained_and_not_repeated(url):
     with pytest.raises(SettingsError, match="should read smtp://") as raised:
         Mailer.from_url(url)
     assert "cret" not in str(raised.value)
+
+
+def test_one_connection_outlives_a_refused_message():
+    with mail_server() as mailbox, Mailer.from_url(mailbox.url).connection() as send:
+        mailbox.refusal = "550 no such user"
+        with pytest.raises(DeliveryError):
+            send(EMAIL)
+        mailbox.refusal = None
+        send(replace(EMAIL, to="bob@home.test"))
+    assert mailbox.recipients == [["bob@home.test"]]
