@@ -116,7 +116,7 @@ class Session:
         request = Request(request) if isinstance(request, str) else request
         response = _follow(request, partial(self._exchange_on_own_hosts, verify=verify))
         if response.status >= 300 and response.status != statuses.NOT_MODIFIED:
-            raise statuses.failure_for(response)
+            raise statuses.failure_for(response, self.client.clock.now())
         return response
 
     def exchange(self, request: Request, verify: Verify | None = None) -> Response:

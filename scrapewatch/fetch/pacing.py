@@ -33,6 +33,7 @@ class Pace:
                     f"{self._host} asked us to stay away for another {wait:.0f} s; "
                     "try again later, with a longer `delay`",
                     status=429,
+                    retry_after=wait,
                 )
             if wait > 0:
                 self._clock.sleep(wait)

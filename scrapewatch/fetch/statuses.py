@@ -27,14 +27,15 @@ def is_transient(status: int) -> bool:
     return status in (408, 429) or status >= 500
 
 
-def failure_for(response: Response) -> FailureError:
+def failure_for(response: Response, now: datetime) -> FailureError:
     usual: tuple[type[FailureError], str] = (
         (InfraError, "the site is unavailable; try again later")
         if response.status >= 500
         else (DriftError, "the site does not take this request; check the address and its parameters")
     )
     kind, advice = _MEANINGS.get(response.status, usual)
-    return kind(f"{response.url} answered {response.status}: {advice}", status=response.status)
+    message = f"{response.url} answered {response.status}: {advice}"
+    return kind(message, status=response.status, retry_after=retry_after(response, now))
 
 
 def http_date(text: str) -> datetime | None:

@@ -33,9 +33,10 @@ class FailureError(ScrapewatchError):
 
     failure_class: ClassVar[FailureClass]
 
-    def __init__(self, message: str, *, status: int | None = None) -> None:
+    def __init__(self, message: str, *, status: int | None = None, retry_after: float = 0) -> None:
         super().__init__(message)
         self.status = status
+        self.retry_after = retry_after
 
 
 class DriftError(FailureError):

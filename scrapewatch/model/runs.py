@@ -1,0 +1,62 @@
+"""What a run finds: changes, problems, and how each source fared."""
+
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import Literal
+
+from scrapewatch.model.errors import FailureClass
+from scrapewatch.model.values import Value
+from scrapewatch.model.web import Traffic
+
+ChangeKind = Literal["added", "removed", "relisted", "sold_out", "reopened", "changed"]
+ItemState = Literal["seen", "unchecked", "gone"]
+Status = Literal["ok", "failed", "held"]
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    kind: ChangeKind
+    field: str | None = None
+    before: Value = None
+    after: Value = None
+    percent: Decimal | None = None
+    """Only where before and after can be compared: two numbers, and for prices one currency."""
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    """A value or a page that could not be read. It costs only its item, which keeps its last values."""
+
+    key: str
+    page: str
+    field: str | None
+    message: str
+
+
+@dataclass(frozen=True)
+class Failure:
+    failure_class: FailureClass
+    message: str
+
+
+@dataclass
+class Check:
+    """One source's part in one run."""
+
+    source: str
+    door: str
+    status: Status = "ok"
+    baseline: bool = False
+    complete: bool = True
+    """False when the walk stopped early on purpose, so that absence proves nothing."""
+    records: int = 0
+    repeats: int = 0
+    pages: int = 0
+    traffic: Traffic = field(default_factory=Traffic)
+    unchanged_pages: int = 0
+    saved_bytes: int = 0
+    seconds: float = 0
+    changes: int = 0
+    parse_errors: int = 0
+    failure: Failure | None = None
+    notes: list[str] = field(default_factory=list)

@@ -1,0 +1,71 @@
+"""Reading a source from its file, be that TOML or Python."""
+
+import ast
+import runpy
+import traceback
+from pathlib import Path
+
+from w3lib.encoding import read_bom
+
+from scrapewatch.extract.watchlist import read_watchlist
+from scrapewatch.model.errors import SettingsError
+from scrapewatch.model.values import digest
+from scrapewatch.sources.base import parse_toml
+from scrapewatch.sources.loading import build_source
+from scrapewatch.sources.source import Source
+
+MAX_FILE_BYTES = 10_000_000
+
+
+def load_source(path: Path) -> Source:
+    file = f"scrapers/{path.name}"
+    text = read_text(path, file)
+    if path.suffix.lower() == ".py":
+        source = _python_source(path, text, file)
+    else:
+        source = build_source(parse_toml(text, file), name=path.stem, file=file)
+    return _with_listed_urls(source, source.urls_file, path.parent) if source.urls_file else source
+
+
+def read_text(path: Path, file: str) -> str:
+    data = _read_bytes(path, file)
+    encoding, bom = read_bom(data)
+    try:
+        return data.removeprefix(bom or b"").decode(encoding or "utf-8")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise SettingsError(f"{file}: line {line} is not UTF-8; save the file as UTF-8") from None
+
+
+def _read_bytes(path: Path, file: str) -> bytes:
+    try:
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise SettingsError(f"{file}: larger than the limit of {MAX_FILE_BYTES // 1_000_000} MB")
+        return path.read_bytes()
+    except OSError as error:
+        raise SettingsError(f"{file}: cannot be read: {error.strerror}") from None
+
+
+def _python_source(path: Path, text: str, file: str) -> Source:
+    try:
+        module = runpy.run_path(str(path))
+    except Exception as error:  # noqa: BLE001 - the user's own code can raise anything
+        lines = [
+            frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)
+        ]
+        place = f"{file}: line {lines[-1]}" if lines else file
+        raise SettingsError(f"{place}: {type(error).__name__}: {error}") from None
+    if not isinstance(module.get("SETTINGS"), dict) or not callable(module.get("parse")):
+        raise SettingsError(f"{file}: a Python source needs a dict `SETTINGS` and a function `parse(page)`")
+    # Comments and layout are not part of the digest, so changing them is not an edit.
+    code = digest(ast.unparse(ast.parse(text)))
+    return build_source(
+        module["SETTINGS"], name=path.stem, file=file, parse=module["parse"], code_digest=code
+    )
+
+
+def _with_listed_urls(source: Source, name: str, scrapers: Path) -> Source:
+    path = next((folder / name for folder in (scrapers, scrapers.parent) if (folder / name).exists()), None)
+    if not path:
+        raise SettingsError(f"{source.file}: urls_file: there is no {name}, in scrapers/ or in the project")
+    return source.edited(urls=source.urls + read_watchlist(_read_bytes(path, name), name, source.locale))

@@ -1,0 +1,104 @@
+"""Where things are in a project's folder, and the loading of its settings and sources."""
+
+import os
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from scrapewatch.model.errors import SettingsError
+from scrapewatch.project.files import load_source, read_text
+from scrapewatch.sources.base import nearest, parse_toml, validated
+from scrapewatch.sources.settings import Settings
+from scrapewatch.sources.source import Source
+
+SETTINGS_FILE = "scrapewatch.toml"
+
+
+@dataclass(frozen=True)
+class Project:
+    root: Path
+    settings: Settings
+    environ: Mapping[str, str] = field(repr=False)
+
+    @classmethod
+    def open(cls, root: Path, environ: Mapping[str, str] = os.environ) -> "Project":
+        file = root / SETTINGS_FILE
+        given = parse_toml(read_text(file, SETTINGS_FILE), SETTINGS_FILE) if file.exists() else {}
+        return cls(root, validated(Settings, given, SETTINGS_FILE), environ)
+
+    @property
+    def scrapers(self) -> Path:
+        return self.root / "scrapers"
+
+    @property
+    def fixtures(self) -> Path:
+        return self.root / "fixtures"
+
+    @property
+    def history_file(self) -> Path:
+        return self.root / "data" / "scrapewatch.sqlite3"
+
+    @property
+    def recordings(self) -> Path:
+        """Holds SOURCE/trace.zip and SOURCE/video.mp4, from each recorded source's latest run."""
+        return self.root / "data" / "recordings"
+
+    @property
+    def public(self) -> Path:
+        return self.root / "public"
+
+    @property
+    def contact(self) -> str | None:
+        """On GitHub, the repository is where its owner can be reached."""
+        repository = self.environ.get("GITHUB_REPOSITORY")
+        on_github = (
+            repository and f"{self.environ.get('GITHUB_SERVER_URL', 'https://github.com')}/{repository}"
+        )
+        return self.settings.contact or self.settings.site_url or on_github
+
+    @property
+    def browser(self) -> str | None:
+        return self.environ.get("SCRAPEWATCH_BROWSER") or self.settings.browser
+
+    def source_files(self) -> dict[str, Path]:
+        found = [
+            file
+            for file in sorted(self.scrapers.glob("*"), key=lambda file: file.stem)
+            if file.suffix.lower() in (".toml", ".py") and not file.name.startswith(("_", "."))
+        ]
+        if twice := [
+            name for name, files in Counter(file.stem.lower() for file in found).items() if files > 1
+        ]:
+            raise SettingsError(*(f"scrapers/ has two sources named `{name}`; rename one" for name in twice))
+        return {file.stem: file for file in found}
+
+    def sources(self, names: Sequence[str] = ()) -> list[Source]:
+        """The named sources, or all. The mistakes of all their files are reported at once."""
+        files = self.source_files()
+        if not files:
+            raise SettingsError(
+                f"there are no sources in {self.scrapers}; start with `scrapewatch init` or `scrapewatch add URL`"
+            )
+        sources, mistakes = [], list[str]()
+        for name in dict.fromkeys(names or files):
+            try:
+                if name not in files:
+                    raise SettingsError(f"there is no source `{name}`{nearest(name, list(files))}")
+                sources.append(self._with_known_channels(load_source(files[name])))
+            except SettingsError as error:
+                mistakes += error.args
+        if mistakes:
+            raise SettingsError(*mistakes)
+        return sources
+
+    def _with_known_channels(self, source: Source) -> Source:
+        known = list(self.settings.channels)
+        if unknown := [name for rule in source.alerts for name in rule.named_channels if name not in known]:
+            raise SettingsError(
+                *(
+                    f"{source.file}: alerts: {SETTINGS_FILE} has no channel `{name}`{nearest(name, known)}"
+                    for name in unknown
+                )
+            )
+        return source

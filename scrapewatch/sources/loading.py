@@ -1,0 +1,66 @@
+"""From what a source's file says to a `Source`, or to the list of all its mistakes."""
+
+import copy
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from pydantic import ValidationError
+
+from scrapewatch.model.errors import SettingsError
+from scrapewatch.sources.base import parse_toml, validated
+from scrapewatch.sources.coherence import mistakes_in
+from scrapewatch.sources.source import Source, SourceSettings
+
+_RESERVED_NAMES = ("changes", "run")
+
+
+def parse_source(name: str, text: str) -> Source:
+    file = f"scrapers/{name}.toml"
+    return build_source(parse_toml(text, file), name=name, file=file)
+
+
+def build_source(given: Mapping[str, Any], **identity: Any) -> Source:
+    """`identity` is what `Source` has beyond its settings: name, file, and a Python source's code."""
+    file = identity["file"]
+    mistakes = [f"{file}: {mistake}" for mistake in filter(None, [name_mistake(identity["name"])])]
+    try:
+        settings, left_out = validated(SourceSettings, given, file), set[str]()
+    except SettingsError as error:
+        mistakes += error.args
+        settings, left_out = _valid_remainder(given)
+    source = Source.model_construct(settings.model_fields_set, **dict(settings), **identity)
+    mistakes += [
+        f"{file}: {key}: {message}"
+        for key, message in mistakes_in(source)
+        if not left_out & {*key.split(".")[-1:], *re.findall(r"`(\w+)`", message)}
+    ]
+    if mistakes:
+        raise SettingsError(*mistakes)
+    return source
+
+
+def name_mistake(name: str) -> str | None:
+    if name.lower() in _RESERVED_NAMES:
+        return f"`{name}` cannot name a source, since data/{name}.json is taken; rename the file"
+    if not re.fullmatch(r"[^\W_][\w.-]{0,79}", name):
+        return "a source's name is up to 80 letters, digits, dots, `-` and `_`; rename the file"
+    return None
+
+
+def _valid_remainder(given: Mapping[str, Any]) -> tuple[SourceSettings, set[str]]:
+    """The settings without their wrong keys, and the names of those, so that the rest can be checked too."""
+    remainder = copy.deepcopy(dict(given))
+    left_out: set[str] = set()
+    while True:
+        try:
+            return SourceSettings.model_validate(remainder), left_out
+        except ValidationError as error:
+            mistake = error.errors()[0]
+        table, key = remainder, str(mistake["loc"][0])
+        for inner in map(str, mistake["loc"][1:]):
+            if not isinstance(table[key], dict) or inner not in table[key]:
+                break
+            table, key = table[key], inner
+        del table[key]
+        left_out |= {key, *re.findall(r"did you mean `(\w+)`", mistake["msg"])}

@@ -1,0 +1,39 @@
+"""scrapewatch.toml: what holds for the whole project."""
+
+from typing import Annotated, Self
+
+from pydantic import Field, model_validator
+
+from scrapewatch.sources.base import Section, nearest
+from scrapewatch.sources.channels import Channel
+from scrapewatch.sources.kinds import Positive, WebUrl
+from scrapewatch.sources.shops import Shop
+
+
+class Retention(Section):
+    snapshots: Positive = 30
+    """How many good runs of each source can be reconstructed."""
+    points_days: Positive | None = None
+    """How long tracked values are kept. Default: for ever."""
+
+
+class Settings(Section):
+    title: str = "scrapewatch"
+    contact: Annotated[str, Field(pattern=r"^(https?://|mailto:)\S+$")] | None = None
+    """Goes into the User-Agent, so that a site's owner can reach you."""
+    site_url: WebUrl | None = None
+    """Where the report is published."""
+    stale_after_hours: Annotated[float, Field(gt=0)] = 36
+    browser: str | None = None
+    """A Chromium, Chrome or Edge to use, by path or by command."""
+    retention: Retention = Field(default_factory=Retention)
+    channels: dict[str, Channel] = Field(default_factory=dict)
+    usage_channel: str | None = None
+    shops: tuple[Shop, ...] = ()
+
+    @model_validator(mode="after")
+    def _usage_goes_to_a_webhook(self) -> Self:
+        webhooks = [name for name, channel in self.channels.items() if channel.kind == "webhook"]
+        if self.usage_channel and self.usage_channel not in webhooks:
+            raise ValueError(f"usage_channel: should name a webhook{nearest(self.usage_channel, webhooks)}")
+        return self

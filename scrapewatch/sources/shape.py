@@ -1,0 +1,88 @@
+"""What the history remembers of a source's definition: enough to show its items, and to notice an edit."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from scrapewatch.model.secrets import VARIABLE
+from scrapewatch.model.urls import public_url
+from scrapewatch.model.values import currency_column, digest
+from scrapewatch.sources.base import Section
+from scrapewatch.sources.fields import FieldSpec
+from scrapewatch.sources.source import Source
+
+_HOW_A_FIELD_IS_COMPARED = {"volatile", "noise", "optional"}
+_LABELS = ("name", "title", "text", "headline")
+
+
+@dataclass(frozen=True)
+class Shape:
+    door: str
+    url: str
+    about: str
+    key: tuple[str, ...]
+    keep: bool
+    track: tuple[str, ...]
+    columns: dict[str, str]
+    """In order, each with its type: a field's own, or `currency`, or `list`."""
+    readings: dict[str, str]
+    """By column, a digest of how it is read."""
+    scope: str
+    """A digest of all that decides which rows there are."""
+
+    @property
+    def label(self) -> str | None:
+        """The column that best names an item to a person."""
+        return next((name for name in _LABELS if name in self.columns), None)
+
+    def reads_like(self, other: "Shape") -> bool:
+        """Whether the same pages give the same rows under both."""
+        return (self.key, self.readings, self.scope) == (other.key, other.readings, other.scope)
+
+
+def shape_of(source: Source, found: Iterable[str] = ()) -> Shape:
+    """`found` are the columns that rows turned out to have; a Python source need not declare them."""
+    columns: dict[str, str] = {}
+    readings: dict[str, str] = {}
+    for name, spec in _with_undeclared(source, list(found)).items():
+        reading = digest(_said(spec, _HOW_A_FIELD_IS_COMPARED), source.locale, source.code_digest)
+        columns[name], readings[name] = "list" if spec.many or spec.fields else spec.type, reading
+        if spec.type == "price":
+            columns[currency_column(name)], readings[currency_column(name)] = "currency", reading
+    url = VARIABLE.sub("", public_url(next(iter(source.start_urls), "")))
+    return Shape(
+        source.door,
+        url,
+        source.about,
+        source.key_fields,
+        source.keep,
+        source.tracked,
+        columns,
+        readings,
+        _scope(source),
+    )
+
+
+def _with_undeclared(source: Source, found: list[str]) -> Mapping[str, FieldSpec]:
+    if not source.parse:
+        return source.all_fields
+    currencies = {currency_column(name) for name in found}
+    return {
+        name: FieldSpec(type="price" if currency_column(name) in found else "text")
+        for name in found
+        if name not in currencies
+    } | source.all_fields
+
+
+def _scope(source: Source) -> str:
+    chosen = source.model_dump(
+        mode="json", exclude_defaults=True, include={"door", "format", "rows", "body", "cells", "fingerprint"}
+    )
+    paging = _said(source.pages, {"max"})
+    total = source.expect.total and _said(source.expect.total)
+    urls = sorted(map(public_url, source.start_urls))
+    return digest(urls, chosen, paging, total, bool(source.login), source.code_digest)
+
+
+def _said(section: Section, but: set[str] | None = None) -> object:
+    """Defaults are left out, so that a setting added in a later version is not taken for an edit."""
+    return section.model_dump(mode="json", exclude_defaults=True, exclude=but)

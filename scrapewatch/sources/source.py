@@ -1,0 +1,197 @@
+"""A source: what to fetch, how to read it, and what to expect of it."""
+
+import re
+from collections.abc import Callable
+from functools import cached_property
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
+
+from scrapewatch.model.urls import host_of, is_web_url
+from scrapewatch.sources.alerts import AlertRule
+from scrapewatch.sources.base import Section
+from scrapewatch.sources.fields import PRODUCT_FIELDS, FieldSpec
+from scrapewatch.sources.kinds import (
+    Count,
+    Css,
+    Margin,
+    OneOrMore,
+    Pattern,
+    Positive,
+    WebUrl,
+    amount,
+    percent,
+)
+from scrapewatch.sources.locales import check_locale
+from scrapewatch.sources.paging import Pages
+from scrapewatch.sources.watchlist import Watched
+
+Door = Literal["http", "browser"]
+Format = Literal["html", "json", "product"]
+FINGERPRINT = "fingerprint"
+CELL_COUNT = "count"
+
+
+class Expect(Section):
+    min_rows: Count = 1
+    max_rows: Positive | None = None
+    max_drop: Margin = percent(20)
+    """A run is held when its rows fall by more than this and by more than `max_drop_rows`."""
+    max_drop_rows: Count = 5
+    max_coverage_drop: Margin = percent(50)
+    max_failed_pages: Margin = percent(20)
+    """Of product pages, detail pages or cells."""
+    required: OneOrMore[str] = ()
+    """Fields that every row must have."""
+    total: FieldSpec | None = None
+    """Where the site says how many rows there are."""
+    tolerance: Margin = amount(0)
+    empty: str | None = None
+    """What a page shows when it rightly has no rows."""
+    closing_tag: bool = True
+
+
+class Detail(Section):
+    link: str
+    """The field that holds the address of a row's own page."""
+    only: Literal["all", "changed", "new"] = "all"
+    fields: Annotated[dict[str, FieldSpec], Field(min_length=1)]
+
+
+class Login(Section):
+    url: WebUrl
+    form: Annotated[dict[str, str], Field(min_length=1)]
+    """By the name of the form's input; the values are written as `${NAME}`."""
+
+
+class Fingerprint(Section):
+    fields: Annotated[OneOrMore[str], Field(min_length=1)]
+    prefix: Positive | None = None
+    ignore_case: bool = True
+
+
+class Axis(Section):
+    """One dimension of a grid: a list of values, or a number of days from the run's date."""
+
+    values: tuple[str | int, ...] = ()
+    days: Annotated[Positive, Field(le=1000)] | None = None
+    start: Annotated[int, Field(ge=-1000, le=1000)] = 0
+
+    @model_validator(mode="before")
+    @classmethod
+    def _values_alone(cls, given: Any) -> Any:
+        if not isinstance(given, list):
+            return given
+        return {"values": list(dict.fromkeys(each if isinstance(each, int) else str(each) for each in given))}
+
+
+def _host(given: str) -> str:
+    url = given if "://" in given else f"https://{given}"
+    if not is_web_url(url):
+        raise ValueError('should be a host, such as "shop.example"')
+    return host_of(url)
+
+
+def _url_alone(given: Any) -> Any:
+    return {"url": given} if isinstance(given, str) else given
+
+
+class SourceSettings(Section):
+    """What a source's file may say."""
+
+    url: WebUrl | None = None
+    urls: tuple[Annotated[Watched, BeforeValidator(_url_alone)], ...] = ()
+    urls_file: str | None = None
+    about: str = ""
+    """For the report: what this is, and why it uses its door."""
+    door: Door = "http"
+    format: Format = "html"
+    locale: Annotated[str, AfterValidator(check_locale)] | None = None
+    delay: Annotated[float, Field(ge=0, le=120)] | None = None
+    timeout: Annotated[float, Field(gt=0, le=3600)] = 30
+    retries: Annotated[Count, Field(le=10)] = 2
+    max_megabytes: Annotated[float, Field(gt=0, le=1000)] = 20
+    hosts: OneOrMore[Annotated[str, AfterValidator(_host)]] = ()
+    headers: dict[str, str] = Field(default_factory=dict)
+    body: dict[str, Any] | None = None
+    """Makes the request a POST of this JSON."""
+    wait_for: Css | None = None
+    block: OneOrMore[Pattern] = ()
+    """Addresses that the browser is not to load."""
+    record: bool = False
+    rows: str | None = None
+    key: OneOrMore[str] = ()
+    keep: bool = False
+    track: OneOrMore[str] = ()
+    fields: dict[str, FieldSpec] = Field(default_factory=dict)
+    pages: Pages = Field(default_factory=Pages)
+    expect: Expect = Field(default_factory=Expect)
+    fingerprint: Fingerprint | None = None
+    cells: dict[str, Axis] = Field(default_factory=dict)
+    detail: Detail | None = None
+    login: Login | None = None
+    publish_private: bool = False
+    alerts: tuple[AlertRule, ...] = ()
+
+    @field_validator("headers")
+    @classmethod
+    def _can_be_sent(cls, headers: dict[str, str]) -> dict[str, str]:
+        for name, value in headers.items():
+            if name.lower() in ("user-agent", "accept-encoding", "host", "content-length"):
+                raise ValueError(f"`{name}` is ours to set; `contact` in scrapewatch.toml says who you are")
+            if not re.fullmatch(r"[\w-]+", name, re.ASCII) or not (value.isascii() and value.isprintable()):
+                raise ValueError(f"`{name}` is not a header that HTTP allows")
+        return {name.lower(): value for name, value in headers.items()}
+
+
+class Source(SourceSettings):
+    """A source's settings, together with its name and its code."""
+
+    name: str
+    file: str
+    parse: Callable[..., Any] | None = None
+    """A Python source's function from a page to rows and further requests."""
+    code_digest: str = ""
+
+    def edited(self, **settings: Any) -> "Source":
+        """Use this, not `model_copy`, which would carry the cached properties over."""
+        values = {name: getattr(self, name) for name in Source.model_fields} | settings
+        return Source.model_construct(self.model_fields_set | settings.keys(), **values)
+
+    @cached_property
+    def start_urls(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys([*filter(None, [self.url]), *(watched.url for watched in self.urls)]))
+
+    @cached_property
+    def key_fields(self) -> tuple[str, ...]:
+        if self.cells:
+            return tuple(self.cells)
+        if self.fingerprint:
+            return (FINGERPRINT,)
+        return ("url",) if self.format == "product" else self.key
+
+    @cached_property
+    def tracked(self) -> tuple[str, ...]:
+        by_default = self.format == "product" and "track" not in self.model_fields_set
+        return ("price", "in_stock") if by_default else self.track
+
+    @cached_property
+    def all_fields(self) -> dict[str, FieldSpec]:
+        """Every field that an item has: those that are declared, and those that we supply."""
+        supplied = dict(PRODUCT_FIELDS) if self.format == "product" else {}
+        if self.fingerprint:
+            supplied[FINGERPRINT] = "text"
+        for name, axis in self.cells.items():
+            supplied[name] = "date" if axis.days else "text"
+        if self.cells:
+            supplied[CELL_COUNT] = "int"
+        declared = self.fields | (self.detail.fields if self.detail else {})
+        if self.format == "product":
+            return {name: _retyped(declared.get(name), kind) for name, kind in supplied.items()} | {
+                name: spec for name, spec in declared.items() if name not in supplied
+            }
+        return {name: FieldSpec(type=kind) for name, kind in supplied.items()} | declared
+
+
+def _retyped(spec: FieldSpec | None, kind: str) -> FieldSpec:
+    return (spec or FieldSpec()).model_copy(update={"type": kind})
