@@ -1,0 +1,130 @@
+"""HTML and JSON behind one face: a document has nodes, and a selector finds nodes or values under one."""
+
+import re
+from collections import Counter
+from functools import cache, partial
+from typing import Any, NamedTuple, Protocol
+
+import jmespath
+import msgspec
+from jmespath.exceptions import JMESPathError
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from scrapewatch.extract.prices import price_text
+from scrapewatch.model.errors import DriftError
+from scrapewatch.model.values import from_json
+from scrapewatch.model.web import Response
+from scrapewatch.sources.kinds import split_selector
+
+MAX_HTML_DEPTH = 5000
+_TAG = re.compile(r"<(/?)([a-z][\w-]*)", re.IGNORECASE)
+_NEED_NO_END_TAG = frozenset(
+    "area base br col dd dt embed hr img input li link meta option p source td th tr track wbr".split()  # noqa: SIM905
+)
+_DISPLAYED_ATTRIBUTES = ("title", "alt", "aria-label")
+_split = cache(split_selector)
+
+
+class Found(NamedTuple):
+    value: Any
+    for_machines: bool
+    """From JSON or an attribute, where `75.000` is 75 in every locale."""
+
+
+class Document(Protocol):
+    @property
+    def root(self) -> Any: ...
+
+    def nodes(self, under: Any, selector: str) -> list[Any] | None:
+        """None where even the list is missing, which only JSON can tell."""
+
+    def values(self, under: Any, selector: str, kind: str, many: bool) -> list[Found]: ...
+
+
+def parse_document(response: Response, format: str) -> Document:
+    return JsonDocument(response) if format == "json" else HtmlDocument(response)
+
+
+class HtmlDocument:
+    def __init__(self, response: Response) -> None:
+        check_depth(response)
+        self.root = LexborHTMLParser(response.text)
+
+    def nodes(self, under: LexborNode | LexborHTMLParser, selector: str) -> list[Any]:
+        found = under.css(selector) if selector else [under]
+        # A selector with a comma can return a node twice.
+        return (
+            list({node.mem_id: node for node in under.css(selector)}.values()) if "," in selector else found
+        )
+
+    def values(
+        self, under: LexborNode | LexborHTMLParser, selector: str, kind: str, many: bool
+    ) -> list[Found]:
+        css, attribute = _split(selector)
+        attribute = attribute or ("href" if kind == "url" else None)
+        found = []
+        for node in self.nodes(under, css or ("html" if under is self.root else "")):
+            if attribute is None or (kind == "url" and "@" not in selector and "href" not in node.attrs):
+                found.append(Found(price_text(node) if kind == "price" else node.text(), False))
+            elif attribute in node.attrs:
+                found.append(Found(node.attrs[attribute] or "", attribute not in _DISPLAYED_ATTRIBUTES))
+            if found and not many:
+                break
+        return found
+
+
+class JsonDocument:
+    def __init__(self, response: Response) -> None:
+        self._url = response.url
+        try:
+            self.root = from_json(response.body.removeprefix(b"\xef\xbb\xbf"))
+        except RecursionError:
+            raise DriftError(f"{response.url} nests its JSON too deeply to be read") from None
+        except (msgspec.DecodeError, UnicodeError) as error:
+            raise DriftError(f"{response.url} is not JSON ({error}); check `url` and `format`") from None
+
+    def nodes(self, under: Any, selector: str) -> list[Any] | None:
+        found = self._search(under, selector)
+        return found if found is None or isinstance(found, list) else [found]
+
+    def values(self, under: Any, selector: str, kind: str, many: bool) -> list[Found]:
+        found = self._search(under, selector)
+        each = found if many and isinstance(found, list) else [found]
+        return [Found(value, True) for value in each if value is not None]
+
+    def _search(self, under: Any, selector: str) -> Any:
+        try:
+            return _searcher(selector)(under)
+        except (JMESPathError, TypeError) as error:
+            raise DriftError(f"`{selector}` does not fit the JSON of {self._url}: {error}"[:500]) from None
+
+
+@cache
+def _searcher(selector: str) -> Any:
+    if selector.isidentifier():
+        # Most selectors are one name, and JMESPath takes ten times as long over it.
+        return partial(_member, selector)
+    return jmespath.compile(selector or "@").search
+
+
+def _member(name: str, node: Any) -> Any:
+    return node.get(name) if isinstance(node, dict) else None
+
+
+def check_depth(response: Response) -> None:
+    """Parsing HTML takes time in proportion to the square of its depth."""
+    if response.text.count("<") <= MAX_HTML_DEPTH:
+        return
+    stack: list[str] = []
+    open_tags: Counter[str] = Counter()
+    for closes, name in _TAG.findall(response.text.lower()):
+        if not closes and name not in _NEED_NO_END_TAG:
+            stack.append(name)
+            open_tags[name] += 1
+            if len(stack) > MAX_HTML_DEPTH:
+                raise DriftError(f"{response.url} nests its HTML more than {MAX_HTML_DEPTH:,} elements deep")
+        elif closes and open_tags[name]:
+            closed = None
+            while closed != name:
+                closed = stack.pop()
+                open_tags[closed] -= 1

@@ -1,0 +1,147 @@
+"""A page to its rows, by a source's selectors."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+from urllib.parse import urljoin
+
+from scrapewatch.extract.documents import Document, Found, HtmlDocument, parse_document
+from scrapewatch.extract.fields import Place, convert
+from scrapewatch.model.errors import UnreadableValueError
+from scrapewatch.model.values import Money, Row, Value, currency_column
+from scrapewatch.model.web import Response
+from scrapewatch.sources.fields import FieldSpec
+from scrapewatch.sources.source import Source
+
+
+@dataclass(slots=True)
+class Reading:
+    """One row as it was read. A field that could not be read is None, and has an error."""
+
+    row: Row = field(default_factory=dict)
+    errors: dict[str, str] = field(default_factory=dict)
+
+    def put(self, name: str, value: Value | Money, is_price: bool) -> None:
+        self.row[name] = value.amount if isinstance(value, Money) else value
+        # A source may read the currency itself, in a field of that name.
+        if is_price and not self.row.get(currency_column(name)):
+            self.row[currency_column(name)] = value.currency if isinstance(value, Money) else None
+
+
+@dataclass(frozen=True)
+class Listing:
+    readings: list[Reading]
+    next: str | None = None
+    """The next page's link or token, as the page spells it."""
+    total: int | None = None
+    says_empty: bool = False
+    """Whether the page positively has no rows, as opposed to our finding none."""
+
+
+class Reader:
+    """Reads fields from one page."""
+
+    def __init__(self, source: Source, response: Response) -> None:
+        self.document: Document = parse_document(response, source.format)
+        self.place = Place(base_url(self.document, response.url), source.locale)
+
+    def read(self, node: Any, fields: Mapping[str, FieldSpec]) -> Reading:
+        reading = Reading()
+        for name, spec in fields.items():
+            try:
+                value = self.value(node, spec)
+            except UnreadableValueError as error:
+                value, reading.errors[name] = None, str(error)
+            reading.put(name, value, spec.type == "price")
+        return reading
+
+    def raw(self, node: Any, spec: FieldSpec) -> list[Found]:
+        return self.document.values(node, spec.select, spec.type, spec.many)
+
+    def value(self, node: Any, spec: FieldSpec) -> Value | Money:
+        if spec.fields:
+            return self._records(node, spec)
+        values = [
+            value for found in self.raw(node, spec) if (value := convert(found, spec, self.place)) is not None
+        ]
+        if spec.many:
+            return [value.amount if isinstance(value, Money) else value for value in values]
+        return values[0] if values else spec.default
+
+    def _records(self, node: Any, spec: FieldSpec) -> list[Value]:
+        readings = [self.read(each, spec.fields) for each in self.document.nodes(node, spec.select) or []]
+        for number, reading in enumerate(readings, 1):
+            for name, error in reading.errors.items():
+                raise UnreadableValueError(f"record {number}, `{name}`: {error}")
+        if not spec.key:
+            return [reading.row for reading in readings]
+        by_key = {
+            str(reading.row[spec.key]): reading.row
+            for reading in readings
+            if reading.row[spec.key] is not None
+        }
+        if len(by_key) < len(readings):
+            raise UnreadableValueError(f"each record needs a `{spec.key}` of its own; check the list's `key`")
+        # In key order, so that a shop that shuffles its variants has changed nothing.
+        return [by_key[key] for key in sorted(by_key)]
+
+
+def read_listing(source: Source, response: Response) -> Listing:
+    reader = Reader(source, response)
+    nodes = reader.document.nodes(reader.document.root, source.rows or "")
+    return Listing(
+        [reader.read(node, source.fields) for node in nodes or []],
+        _next(source, reader),
+        _total(source, reader),
+        not nodes and _says_empty(source, reader, nodes),
+    )
+
+
+def read_detail(source: Source, response: Response, fields: Mapping[str, FieldSpec]) -> Reading:
+    reader = Reader(source, response)
+    return reader.read(reader.document.root, fields)
+
+
+def base_url(document: Document, url: str) -> str:
+    base = (
+        document.values(document.root, "base@href", "url", False)
+        if isinstance(document, HtmlDocument)
+        else []
+    )
+    return _joined(url, base[0].value) if base else url
+
+
+def _joined(base: str, link: str) -> str:
+    try:
+        return urljoin(base, link.strip())
+    except ValueError:
+        return link
+
+
+def _next(source: Source, reader: Reader) -> str | None:
+    selector, is_token = source.pages.next, bool(source.pages.next_param)
+    if not selector:
+        return None
+    if source.format != "json" and not is_token and "@" not in selector:
+        selector += "@href"
+    found = reader.document.values(reader.document.root, selector, "text", False)
+    link = str(found[0].value or "").strip() if found else ""
+    if not link or link.lower().startswith("javascript:"):
+        return None
+    return link if is_token else _joined(reader.place.url, link)
+
+
+def _total(source: Source, reader: Reader) -> int | None:
+    if not source.expect.total:
+        return None
+    try:
+        total = reader.value(reader.document.root, source.expect.total.model_copy(update={"type": "int"}))
+    except UnreadableValueError:
+        return None
+    return total if isinstance(total, int) else None
+
+
+def _says_empty(source: Source, reader: Reader, nodes: list[Any] | None) -> bool:
+    if source.expect.empty:
+        return any(reader.document.nodes(reader.document.root, source.expect.empty) or [])
+    return nodes is not None
