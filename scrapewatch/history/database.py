@@ -1,0 +1,143 @@
+"""Opening the history: ours, whole, of a version that we can read, and held by one writer at a time."""
+
+import sqlite3
+import uuid
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from importlib.resources import files
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from scrapewatch.model.errors import HistoryError
+from scrapewatch.model.values import digest
+
+APPLICATION_ID = 0x53435257
+# One entry for each version of the format. Once released, an entry is never edited.
+_MIGRATIONS = [("schema.sql",)]
+FORMAT_VERSION = len(_MIGRATIONS)
+_BUSY_SECONDS = 60
+
+
+class History:
+    def __init__(self, db: sqlite3.Connection, path: Path) -> None:
+        self.db = db
+        self.path = path
+
+    @classmethod
+    @contextmanager
+    def for_writing(cls, path: Path) -> Iterator["History"]:
+        """Starts a history where there is none. A second writer is refused."""
+        with exclusive(path):
+            if not path.exists():
+                _create(path)
+            with cls.for_reading(path) as history:
+                history.check_integrity()
+                history.upgrade()
+                yield history
+
+    @classmethod
+    @contextmanager
+    def for_reading(cls, path: Path) -> Iterator["History"]:
+        if not path.exists():
+            raise HistoryError(f"there is no history at {path}; run `scrapewatch build` first")
+        with _translated(path), closing(_connect(path)) as db:
+            history = cls(db, path)
+            history.check_format()
+            yield history
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        with self.db:
+            self.db.execute("BEGIN IMMEDIATE")
+            yield
+
+    def check_format(self) -> None:
+        if self._pragma("application_id") != APPLICATION_ID:
+            raise HistoryError(f"{self.path} is not a scrapewatch history; restore a copy, or move it away")
+        if self._pragma("user_version") > FORMAT_VERSION:
+            raise HistoryError(f"{self.path} was written by a newer scrapewatch; upgrade to open it")
+
+    def check_integrity(self) -> None:
+        (verdict,) = self.db.execute("PRAGMA quick_check(1)").fetchone()
+        if verdict != "ok":
+            raise HistoryError(f"{self.path} is damaged ({' '.join(verdict.split())}); restore a copy")
+
+    def upgrade(self) -> None:
+        done = self._pragma("user_version")
+        for version, scripts in enumerate(_MIGRATIONS[done:], done + 1):
+            sql = "".join(files(__package__).joinpath(name).read_text("utf-8") for name in scripts)
+            self.db.executescript(f"BEGIN; {sql}; PRAGMA user_version = {version}; COMMIT")
+
+    def copy_to(self, target: Path) -> None:
+        """A whole, compact copy, which copying the file is not sure to be."""
+        self.db.execute("VACUUM INTO ?", [str(target)])
+
+    def meta(self, name: str) -> str | None:
+        row = self.db.execute("SELECT value FROM meta WHERE name = ?", [name]).fetchone()
+        return row[0] if row else None
+
+    def set_meta(self, name: str, value: str) -> None:
+        self.db.execute("REPLACE INTO meta VALUES (?, ?)", [name, value])
+
+    @property
+    def generation(self) -> int:
+        return int(self.meta("generation") or 0)
+
+    def raise_generation(self) -> int:
+        self.set_meta("generation", str(self.generation + 1))
+        return self.generation
+
+    @property
+    def id_seed(self) -> str:
+        """What the next run's ids derive from, so that a run that is lost and repeated repeats them.
+
+        The lineage is left out: a repeated first run draws a new one.
+        """
+        return digest(self.meta("supersedes"), self.generation)
+
+    def _pragma(self, name: str) -> int:
+        return int(self.db.execute(f"PRAGMA {name}").fetchone()[0])
+
+
+@contextmanager
+def exclusive(path: Path) -> Iterator[None]:
+    """The system drops this lock when its process dies, so there is never a stale one to clear."""
+    lock = FileLock(path.with_name(f"{path.name}.lock"), timeout=0)
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        lock.acquire()
+    except Timeout:
+        raise HistoryError(f"another run holds {path}; wait for it to end") from None
+    except OSError as error:
+        raise HistoryError(f"cannot write to {path.parent}: {error.strerror}") from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def _connect(path: Path) -> sqlite3.Connection:
+    db = sqlite3.connect(path, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+    db.row_factory = sqlite3.Row
+    return db
+
+
+def _create(path: Path) -> None:
+    """Made aside and moved in, so that an empty file in its place is always damage, never a first run."""
+    draft = path.with_name(f"{path.name}.new")
+    draft.unlink(missing_ok=True)
+    with _translated(path), closing(_connect(draft)) as db:
+        db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+        history = History(db, draft)
+        history.upgrade()
+        history.set_meta("lineage", uuid.uuid4().hex)
+    draft.replace(path)
+
+
+@contextmanager
+def _translated(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.DatabaseError as error:
+        raise HistoryError(f"{path} could not be used, and is as it was: {error}") from error
