@@ -11,7 +11,7 @@ from decimal import Decimal
 from typing import Literal, NamedTuple
 
 from scrapewatch.model.values import Money
-from scrapewatch.sources.alerts import Step
+from scrapewatch.sources.kinds import Margin
 
 FURTHER_FALL = Decimal("0.05")
 NO_QUIET = timedelta(0)
@@ -67,7 +67,7 @@ def at_or_below(target: Money, memory: Memory, offer: Offer, quiet: timedelta = 
     return _fired(memory, offer, reason)
 
 
-def moved(direction: Literal["down", "up"], by: Step, memory: Memory, offer: Offer) -> Verdict:
+def moved(direction: Literal["down", "up"], by: Margin, memory: Memory, offer: Offer) -> Verdict:
     """A fall counts from the highest price since the last alert, so that a slow slide surfaces too.
 
     Likewise a rise counts from the lowest. Prices of what cannot be bought are passed over.
@@ -81,7 +81,7 @@ def moved(direction: Literal["down", "up"], by: Step, memory: Memory, offer: Off
     distance = memory.price - price.amount if direction == "down" else price.amount - memory.price
     if distance <= 0:
         return Verdict(afresh)
-    if distance < (abs(memory.price) * by.size / 100 if by.percent else by.size):
+    if distance < by.of(memory.price):
         return Verdict(memory)
     share = f" ({_percent(distance, memory.price)})" if memory.price else ""
     step = f"{by.size:f}%" if by.percent else spell(Money(by.size, price.currency))

@@ -1,48 +1,30 @@
 """The `[[alerts]]` tables of a source: when to tell somebody, and through which channels."""
 
-import re
 from decimal import Decimal
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, StringConstraints, field_validator, model_validator
+from pydantic import Field, model_validator
 
 from scrapewatch.sources.base import Section
+from scrapewatch.sources.kinds import CurrencyCode, Margin, OneOrMore, Positive
 
 When = Literal["at_or_below", "down", "up", "lowest", "back_in_stock", "new_item", "broken", "recovered"]
 
 _LIMIT_KEYS: dict[When, str] = {"at_or_below": "target", "down": "by", "up": "by", "lowest": "days"}
-_STEP = re.compile(r"(\d+(?:\.\d+)?) *(%?)")
-
-
-class Step(Section):
-    """How far a price must move: `by = 5` or `by = "10%"`."""
-
-    size: Annotated[Decimal, Field(gt=0)]
-    percent: bool = False
 
 
 class AlertRule(Section):
     when: When
     target: Annotated[Decimal, Field(ge=0)] | None = None
-    by: Step | None = None
-    days: Annotated[int, Field(ge=1, le=3650, strict=True)] | None = None
+    by: Margin | None = None
+    days: Annotated[Positive, Field(le=3650)] | None = None
     field: str = "price"
-    currency: Annotated[str, StringConstraints(pattern="^[A-Za-z]{3}$", to_upper=True)] | None = None
+    currency: CurrencyCode | None = None
     stock_field: str = "in_stock"
     only: dict[str, str | int | bool] = Field(default_factory=dict)
     """The rule applies to the items that have these values."""
-    channels: tuple[str, ...] | None = None
+    channels: OneOrMore[str] | None = None
     """None means every channel; an empty list means the report alone."""
-
-    @field_validator("by", mode="before")
-    @classmethod
-    def _read_step(cls, given: Any) -> Any:
-        if given is None or isinstance(given, Step | dict):
-            return given
-        step = _STEP.fullmatch(str(given).strip())
-        if not step or not Decimal(step[1]):
-            raise ValueError('should be an amount above zero, such as 5, or a percentage, such as "10%"')
-        return Step(size=Decimal(step[1]), percent=bool(step[2]))
 
     @model_validator(mode="after")
     def _has_its_own_limit(self) -> Self:

@@ -17,8 +17,7 @@ def test_a_target_keeps_the_digits_that_were_typed():
     [
         (AlertRule, {"when": "cheap"}, "when: should be 'at_or_below', 'down'"),
         (AlertRule, {"when": "at_or_below"}, "needs `target`"),
-        (AlertRule, {"when": "down", "by": "a lot"}, "by: should be an amount above zero, such as 5"),
-        (AlertRule, {"when": "down", "by": "0%"}, "by: should be an amount above zero"),
+        (AlertRule, {"when": "down", "by": "a lot"}, "by: should be an amount, such as 5"),
         (AlertRule, {"when": "new_item", "days": 3}, "`days` has no meaning"),
         (AlertRule, {"when": "broken", "only": {"sku": "A"}}, "`only` has no meaning"),
         (AlertRule, {"when": "broken", "channel": ["me"]}, "did you mean `channels`"),
