@@ -67,8 +67,7 @@ class Feed(Section):
     """An API or affiliate feed that answers with one product as JSON."""
 
     url: Annotated[str, AfterValidator(_feed_url)]
-    """`{id}` stands for the product's id, and `{key}` for the secret in `key_env`."""
-    key_env: str | None = None
+    """`{id}` stands for the product's id, and `${NAME}` for an environment variable."""
     price: JsonPath
     minor_units: bool = False
     """The feed counts in cents."""
@@ -79,12 +78,6 @@ class Feed(Section):
     gtin: JsonPath | None = None
     brand: JsonPath | None = None
     model: JsonPath | None = None
-
-    @model_validator(mode="after")
-    def _key_has_a_variable(self) -> Self:
-        if ("{key}" in self.url) != bool(self.key_env):
-            raise ValueError("`key_env` and {key} in `url` go together")
-        return self
 
 
 class Shop(Section):

@@ -82,7 +82,7 @@ def _any_sign(numbers: list[Mention]) -> bool:
 
 def _opens_range(text: str, number: Mention) -> bool:
     """The 10 of "10 - 20 €"."""
-    return number.start == 0 and re.match(r" ?[-–—] ?\d", text[number.end : number.end + 4]) is not None
+    return number.start <= 6 and re.match(r" ?([-–—]|to|bis) ?\d", text[number.end : number.end + 6]) is not None
 
 
 @cache

@@ -44,7 +44,7 @@ def place_of(
     )
 
 
-def host_of(url: str | None) -> str:
+def domain_of(url: str | None) -> str:
     match = _HOST.search(url or "")
     return match[1].lower().rstrip(".") if match else ""
 
@@ -55,7 +55,7 @@ def home_mark(currency: str) -> str | None:
 
 
 def _country_of_domain(url: str | None) -> str | None:
-    host = host_of(url)
+    host = domain_of(url)
     ending = re.search(r"\.([a-z]{2})$", host)
     return ending[1].upper().replace("UK", "GB") if ending and not _WORLDWIDE.search(host) else None
 

@@ -1,0 +1,52 @@
+"""What one part of a page says about its product, and what we conclude from all of them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import Literal
+
+Origin = Literal[
+    "recipe", "feed", "json-ld", "microdata", "opengraph", "embedded-json", "visible", "url", "domain"
+]
+
+
+@dataclass(frozen=True, slots=True)
+class Product:
+    """None means unknown. A GTIN has a valid check digit, and keeps the length that the shop gave it."""
+
+    name: str | None = None
+    price: Decimal | None = None
+    currency: str | None = None
+    in_stock: bool | None = None
+    sku: str | None = None
+    gtin: str | None = None
+    brand: str | None = None
+    model: str | None = None
+    origins: Mapping[str, Origin] = field(default_factory=dict)
+    """For each known value, where it came from."""
+
+
+@dataclass(frozen=True, slots=True)
+class Offer:
+    """One way to buy the product, such as one size of it."""
+
+    price: Decimal | None = None
+    currency: str | None = None
+    in_stock: bool | None = None
+    sku: str | None = None
+    gtin: str | None = None
+    asked_for: bool = False
+    """The page's URL names this variant."""
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    origin: Origin
+    name: str | None = None
+    currency: str | None = None
+    in_stock: bool | None = None
+    sku: str | None = None
+    gtin: str | None = None
+    brand: str | None = None
+    model: str | None = None
+    offers: tuple[Offer, ...] = ()

@@ -1,0 +1,175 @@
+"""A page as a shopper reads it: its texts in order, its title and its buy button."""
+
+from bisect import bisect_left
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from selectolax.lexbor import LexborNode
+
+from scrapewatch.extract.prices.elements import joined
+from scrapewatch.extract.prices.numbers import tidy
+from scrapewatch.extract.product import hints, vocabulary
+from scrapewatch.extract.product.page import Page
+
+MAX_ELEMENTS = 100_000
+_UNREAD_TAGS = frozenset(
+    {"script", "style", "template", "noscript", "svg", "iframe", "textarea", "img", "-comment"}
+)
+_REGIONS = hints.CHROME | hints.OTHERS | hints.BREADCRUMB | hints.LINK | hints.HIDDEN | hints.BUY
+_REACH = 400
+"""How many texts after the title can still be about its product."""
+
+
+@dataclass(slots=True, eq=False)
+class Box:
+    """An element. It holds the texts from `start` up to `end`."""
+
+    node: LexborNode
+    parent: "Box | None"
+    hints: int
+    start: int
+    end: int = 0
+    context: int = 0
+    """The hints that it has or inherits."""
+
+    def outwards(self, limit: int) -> Iterator["Box"]:
+        box: Box | None = self
+        while box and limit:
+            yield box
+            box, limit = box.parent, limit - 1
+
+    def close_hints(self, most_texts: int) -> int:
+        """Its hints, and those of the small elements around it."""
+        found = self.context
+        for box in self.outwards(5):
+            if box is self or box.end - box.start <= most_texts:
+                found |= box.hints
+        return found
+
+
+class Layout:
+    def __init__(self, page: Page, names: list[str]) -> None:
+        self.page = page
+        self.texts: list[str] = []
+        self.owners: list[Box] = []
+        """For each text, the element that holds it."""
+        self._boxes: list[Box] = []
+        if page.tree.body:
+            self._read(page.tree.body)
+        self._inherit()
+        self.title = self._find_title(names)
+        # What wraps the title is the product's own region, whatever its classes say.
+        for box in self.title.outwards(MAX_ELEMENTS) if self.title else ():
+            box.hints &= ~_REGIONS
+        self._inherit()
+
+    def text_of(self, box: Box) -> str:
+        return joined(self.texts[box.start : min(box.end, box.start + 12)])
+
+    @property
+    def anchor(self) -> int:
+        """The place of the title's last text."""
+        return self.title.end - 1 if self.title else 0
+
+    def own_places(self, reach: int = _REACH) -> Iterator[int]:
+        """The texts around the title that are not about something else, nearest first."""
+        places = range(max(self.anchor - 15, 0), min(self.anchor + reach, len(self.texts)))
+        for place in sorted(places, key=lambda each: max(each - self.anchor, 3 * (self.anchor - each))):
+            if not self.owners[place].context & (hints.CHROME | hints.OTHERS):
+                yield place
+
+    @cached_property
+    def buy_button(self) -> int | None:
+        shown_first = sorted(self.own_places(), key=lambda place: self.owners[place].context & hints.HIDDEN)
+        return next(filter(self._is_buy_button, shown_first), None)
+
+    @cached_property
+    def end_of_product(self) -> int:
+        """The place of the first heading that announces other products."""
+        places = range(self.anchor + 1, min(self.anchor + _REACH, len(self.texts)))
+        headings = (place for place in places if self.owners[place].context & hints.HEADING)
+        return next(
+            (each for each in headings if vocabulary.OTHER_PRODUCTS.begin(self.texts[each])), len(self.texts)
+        )
+
+    def texts_shared_with_title(self, place: int) -> int:
+        """The size of the smallest element that holds both this text and the title."""
+        boxes = self._around_title
+        index = bisect_left(boxes, True, key=lambda box: box.start <= place < box.end)
+        return boxes[index].end - boxes[index].start if index < len(boxes) else len(self.texts)
+
+    @cached_property
+    def _around_title(self) -> list[Box]:
+        return list(self.title.outwards(MAX_ELEMENTS)) if self.title else []
+
+    def _is_buy_button(self, place: int) -> bool:
+        box, text = self.owners[place], self.texts[place]
+        if len(text) > 40 or place < self.anchor:
+            return False
+        is_control = box.context & (hints.CONTROL | hints.BUY) or any(
+            each.node.tag == "a" for each in box.outwards(2)
+        )
+        return bool(is_control and vocabulary.BUY.within(text)) or bool(
+            box.context & hints.BUY and box.context & hints.CONTROL
+        )
+
+    def _read(self, body: LexborNode) -> None:
+        box: Box | None = Box(body, None, 0, 0)
+        node = body.first_child
+        while box:
+            if node is None or len(self._boxes) >= MAX_ELEMENTS:
+                box.end = len(self.texts)
+                node, box = box.node.next, box.parent
+            elif (tag := node.tag) == "-text":
+                self._add(node.text_content, box)
+                node = node.next
+            elif not tag or tag in _UNREAD_TAGS:
+                node = node.next
+            else:
+                box = self._open(node, tag, box)
+                node = node.first_child
+
+    def _open(self, node: LexborNode, tag: str, parent: Box) -> Box:
+        attributes = node.attributes
+        box = Box(node, parent, hints.hints_of(tag, attributes), len(self.texts))
+        self._boxes.append(box)
+        if tag == "input" and attributes.get("type") in ("submit", "button", "image"):
+            box.hints |= hints.CONTROL
+            self._add(attributes.get("value") or attributes.get("alt"), box)
+        return box
+
+    def _add(self, text: str | None, box: Box) -> None:
+        if text and not text.isspace() and (text := tidy(text[:2000])):
+            self.texts.append(text)
+            self.owners.append(box)
+
+    def _inherit(self) -> None:
+        for box in self._boxes:
+            box.context = (box.hints | (box.parent.context if box.parent else 0)) & hints.INHERITED
+
+    def _find_title(self, names: list[str]) -> Box | None:
+        boxes = [
+            box for box in self._boxes if box.hints & (hints.HEADING | hints.NAME) and box.end > box.start
+        ]
+        scores = {box: self._title_score(box, names) for box in boxes[:300]}
+        if max(scores.values(), default=0) < 2:
+            plain = (
+                box for text, box in zip(self.texts[:2000], self.owners, strict=False) if 8 < len(text) < 200
+            )
+            scores |= {box: self._title_score(box, names) for box in plain if box.end - box.start < 4}
+        best = max(scores, key=scores.__getitem__, default=None)
+        return best if best and scores[best] >= 1.4 else None
+
+    def _title_score(self, box: Box, names: list[str]) -> float:
+        text = self.text_of(box)
+        likeness = 1 if text in names else self.page.likeness_to_title(text)
+        kind = 1.5 if box.node.tag == "h1" else 0.4 * bool(box.hints & hints.HEADING)
+        doubts = [hints.BREADCRUMB, hints.LINK, hints.HIDDEN, hints.OTHERS]
+        is_logo = (
+            box.node.tag == "h1"
+            and self.owners[box.start].context & hints.LINK
+            and box.context & hints.CHROME
+        )
+        doubt = sum(0.3 for hint in doubts if box.context & hint) + 1.5 * bool(is_logo)
+        return 3 * likeness + kind + 0.4 * bool(box.hints & hints.NAME) - doubt

@@ -1,0 +1,138 @@
+"""Find the price tags on a page: each displayed amount, with the words that belong to it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+
+from scrapewatch.extract.prices.currencies import sign_pattern
+from scrapewatch.extract.prices.elements import joined
+from scrapewatch.extract.prices.mentions import Mention, mentions
+from scrapewatch.extract.prices.places import Place
+from scrapewatch.extract.product import hints, vocabulary
+from scrapewatch.extract.product.layout import Layout
+from scrapewatch.extract.product.values import plausible
+from scrapewatch.model.errors import UnreadableValueError
+from scrapewatch.model.values import Money
+
+MAX_TAGS = 400
+_DIGIT = re.compile(r"\d")
+_OPEN_NUMBER = re.compile(r"(?<![\d.,])(\d{1,3}([., ]\d{3})+|\d+)( ?€| ?[.,])?$")
+_REST_OF_NUMBER = re.compile(r"[.,]|[.,] ?[-–]+|[.,]? ?\d\d( ?[^\d%]{1,4})?|[.,]\d{3}([.,]\d\d)?")
+_BARE_NUMBER = re.compile(r"[\d.,' ]+([-–*]| ?[^\W\d]{1,5}\.?)?")
+
+
+@dataclass(slots=True)
+class Tag:
+    money: Money
+    mention: Mention
+    place: int
+    hints: int
+    length: int
+    """Of the text that it stands in."""
+
+
+def price_tags(layout: Layout, place: Place) -> list[Tag]:
+    tags: list[Tag] = []
+    done = 0
+    for index in range(max(layout.anchor - 300, 0), len(layout.texts)):
+        text = layout.texts[index]
+        if index >= done and len(text) <= 200 and _DIGIT.search(text):
+            start, end = _extent(layout, index, done)
+            if found := list(_tags_in(layout, place, index, range(start, end), done)):
+                tags, done = tags + found, end
+            if len(tags) >= MAX_TAGS:
+                break
+    return tags
+
+
+@cache
+def _sign() -> re.Pattern[str]:
+    return re.compile(sign_pattern())
+
+
+def _extent(layout: Layout, index: int, done: int) -> tuple[int, int]:
+    """The run of texts that spell one price, as "$", "19" and "99" do."""
+    texts, start, end = layout.texts, index, index + 1
+    if (
+        index > done
+        and texts[index][0].isdigit()
+        and _ends_in_sign(texts[index - 1])
+        and _are_close(layout, index, index - 1)
+    ):
+        start -= 1
+    while end < min(len(texts), index + 5) and _continues(joined(texts[start:end]), texts[end]):
+        if not _are_close(layout, index, end):
+            break
+        end += 1
+    return start, end
+
+
+def _ends_in_sign(text: str) -> bool:
+    return not _DIGIT.search(text) and _sign().fullmatch(text.rpartition(" ")[2]) is not None
+
+
+def _continues(so_far: str, text: str) -> bool:
+    if _REST_OF_NUMBER.fullmatch(text):
+        return _OPEN_NUMBER.search(so_far) is not None
+    sign = _sign().match(text) if so_far[-1] in "0123456789-–,." else None
+    return (
+        sign is not None
+        and not _DIGIT.search(text[: sign.end() + 2])
+        and (text.isalpha() or not _sign().search(so_far))
+    )
+
+
+def _are_close(layout: Layout, place: int, other: int, most_texts: int = 8) -> bool:
+    if not 0 <= other < len(layout.texts):
+        return False
+    box = layout.owners[place]
+    if (box.context ^ layout.owners[other].context) & (
+        hints.STRUCK | hints.HIDDEN | hints.CONTROL | hints.HEADING
+    ):
+        return False
+    shared = next((each for each in box.outwards(4) if each.start <= other < each.end), None)
+    return (
+        shared is not None
+        and (shared is box or shared.end - shared.start <= most_texts)
+        and shared.parent is not None
+    )
+
+
+def _tags_in(layout: Layout, place: Place, index: int, run: range, done: int) -> Iterator[Tag]:
+    text = joined(layout.texts[run.start : run.stop])
+    close_hints = layout.owners[index].close_hints(most_texts=len(run) + 2)
+    close_hints |= layout.owners[index].close_hints(most_texts=12) & hints.PRICE
+    label = layout.texts[run.start - 1] if run.start > done else ""
+    if not _sign().search(text) and not _is_unsigned_price(text, label, close_hints):
+        return
+    for mention in mentions(text):
+        if mention.sign or _BARE_NUMBER.fullmatch(text):
+            mention.before = mention.before.strip() or _label(layout, index, run, label)
+            mention.after = mention.after.strip() or _tail(layout, index, run)
+            if money := _money(mention, place):
+                yield Tag(money, mention, index, close_hints, len(text))
+
+
+def _is_unsigned_price(text: str, label: str, close_hints: int) -> bool:
+    if not _BARE_NUMBER.fullmatch(text) or len(text) < 2:
+        return False
+    return bool(close_hints & hints.PRICE) or (len(label) < 20 and vocabulary.PRICE_LABEL.within(label))
+
+
+def _label(layout: Layout, index: int, run: range, text: str) -> str:
+    belongs = text.endswith(":") or _are_close(layout, index, run.start - 1, len(run) + 2)
+    return text if belongs and len(text) <= 40 else ""
+
+
+def _tail(layout: Layout, index: int, run: range) -> str:
+    if not _are_close(layout, index, run.stop, len(run) + 2) or layout.texts[run.stop].endswith(":"):
+        return ""
+    return layout.texts[run.stop][:40]
+
+
+def _money(mention: Mention, place: Place) -> Money | None:
+    try:
+        return plausible(mention.money(place))
+    except UnreadableValueError:
+        return None
