@@ -14,7 +14,7 @@ from scrapewatch.model.values import digest
 
 APPLICATION_ID = 0x53435257
 # One entry for each version of the format. Once released, an entry is never edited.
-_MIGRATIONS = [("schema.sql", "alerts.sql")]
+_MIGRATIONS = [("schema.sql", "alerts.sql", "ci.sql")]
 FORMAT_VERSION = len(_MIGRATIONS)
 _BUSY_SECONDS = 60
 

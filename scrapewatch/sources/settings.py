@@ -8,6 +8,7 @@ from scrapewatch.sources.base import Section, nearest
 from scrapewatch.sources.channels import Channel
 from scrapewatch.sources.kinds import Positive, WebUrl
 from scrapewatch.sources.shops import Shop
+from scrapewatch.sources.triage import TriageRule
 
 
 class Retention(Section):
@@ -30,6 +31,7 @@ class Settings(Section):
     channels: dict[str, Channel] = Field(default_factory=dict)
     usage_channel: str | None = None
     shops: tuple[Shop, ...] = ()
+    triage: tuple[TriageRule, ...] = ()
 
     @model_validator(mode="after")
     def _usage_goes_to_a_webhook(self) -> Self:

@@ -1,0 +1,90 @@
+"""From JUnit files to what may be printed and published of them."""
+
+import json
+import textwrap
+from collections.abc import Sequence
+from pathlib import Path
+
+from scrapewatch.history import History, test_results
+from scrapewatch.model.errors import SettingsError
+from scrapewatch.model.secrets import VARIABLE
+from scrapewatch.project import Project
+from scrapewatch.project.folder import SETTINGS_FILE
+from scrapewatch.triage import (
+    FIRST_GUESS,
+    MEANINGS,
+    Case,
+    Group,
+    Results,
+    findings_in,
+    parse_junit,
+    results_of,
+)
+from scrapewatch.triage.redaction import Redactor
+
+MAX_JUNIT_BYTES = 100_000_000
+
+
+def triage_as_json(project: Project, files: Sequence[Path]) -> str:
+    redact = _redactor(project)
+    findings = [
+        {
+            "test": redact(each.test),
+            "class": each.failure_class,
+            "message": redact(each.message),
+            "rule": each.rule,
+            "guessed": each.guessed,
+        }
+        for each in findings_in(_cases(files), project.settings.triage)
+    ]
+    return json.dumps(findings, indent=2)
+
+
+def triage_as_text(project: Project, files: Sequence[Path]) -> str:
+    results = _results(project, files)
+    counts = [f"{each.name}: {each.tally}" for each in results.layers]
+    counts += [f"live {each.source}: {each.outcome}" for each in results.live]
+    paragraphs = ["\n".join(counts) or "No tests ran.", *map(_paragraph, results.groups)]
+    if results.unlisted:
+        paragraphs.append(f"There are {results.unlisted} more failures; --json lists all.")
+    if any(group.guessed for group in results.groups):
+        paragraphs.append(FIRST_GUESS)
+    return "\n\n".join(paragraphs)
+
+
+def keep_results(project: Project, files: Sequence[Path]) -> None:
+    results = _results(project, files)
+    # Test results alone must not start a history where a restore has left none.
+    with History.for_reading(project.history_file), History.for_writing(project.history_file) as history:
+        test_results.keep(history, results)
+
+
+def _paragraph(group: Group) -> str:
+    more = group.count - len(group.tests)
+    lines = [f"rule: {group.rule}", *group.tests, *([f"and {more} more"] if more else [])]
+    body = textwrap.indent("\n".join([*lines, textwrap.indent(group.message, "| ")]), "  ")
+    return f"{group.failure_class} ({group.count}): {MEANINGS[group.failure_class]}\n{body}"
+
+
+def _results(project: Project, files: Sequence[Path]) -> Results:
+    cases = _cases(files)
+    return results_of(cases, findings_in(cases, project.settings.triage), _redactor(project))
+
+
+def _cases(files: Sequence[Path]) -> list[Case]:
+    return [case for file in files for case in parse_junit(_read(file), str(file))]
+
+
+def _redactor(project: Project) -> Redactor:
+    files = filter(Path.is_file, [project.root / SETTINGS_FILE, *project.source_files().values()])
+    named = {name for file in files for name in VARIABLE.findall(file.read_text("utf-8", "replace"))}
+    return Redactor(project.environ, named)
+
+
+def _read(file: Path) -> bytes:
+    try:
+        if file.stat().st_size > MAX_JUNIT_BYTES:
+            raise SettingsError(f"{file}: larger than the limit of {MAX_JUNIT_BYTES // 1_000_000} MB")
+        return file.read_bytes()
+    except OSError as error:
+        raise SettingsError(f"{file}: cannot be read: {error.strerror}") from None

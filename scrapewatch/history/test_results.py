@@ -1,0 +1,58 @@
+"""Test results, kept with the run that they followed."""
+
+from dataclasses import astuple, dataclass
+
+import msgspec
+
+from scrapewatch.history.database import History
+from scrapewatch.history.lineage import latest_run
+from scrapewatch.model.values import to_json
+from scrapewatch.triage import Group, Layer, LiveCheck, Results
+
+COUNTS_KEPT = 365
+DETAILS_KEPT = 30
+
+
+@dataclass(frozen=True)
+class Kept:
+    run: int
+    started: str | None
+    """Of that run. None if the tests ran before any."""
+    results: Results
+
+
+def keep(history: History, results: Results) -> None:
+    """Replaces any earlier results of the latest run."""
+    db = history.db
+    with history.transaction():
+        run = latest_run(history)
+        db.execute("DELETE FROM test_counts WHERE run = ? OR run <= ?", [run, run - COUNTS_KEPT])
+        db.execute("DELETE FROM test_details WHERE run = ? OR run <= ?", [run, run - DETAILS_KEPT])
+        db.executemany(
+            "INSERT INTO test_counts VALUES (?, ?, ?, ?, ?, ?)",
+            [(run, *astuple(layer)) for layer in results.layers],
+        )
+        db.execute(
+            "INSERT INTO test_details VALUES (?, ?, ?, ?)",
+            [run, to_json(results.live), to_json(results.groups), results.unlisted],
+        )
+        history.raise_generation()
+
+
+def latest_results(history: History) -> Kept | None:
+    details = history.db.execute(
+        "SELECT * FROM test_details LEFT JOIN runs ON id = run ORDER BY run DESC LIMIT 1"
+    ).fetchone()
+    if not details:
+        return None
+    layers = history.db.execute(
+        "SELECT layer, passed, failed, skipped, seconds FROM test_counts WHERE run = ? ORDER BY layer",
+        [details["run"]],
+    )
+    results = Results(
+        tuple(Layer(*row) for row in layers),
+        msgspec.json.decode(details["live"], type=tuple[LiveCheck, ...]),
+        msgspec.json.decode(details["failures"], type=tuple[Group, ...]),
+        details["unlisted"],
+    )
+    return Kept(details["run"], details["started"], results)

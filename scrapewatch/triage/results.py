@@ -1,0 +1,133 @@
+"""A test run at a bounded size: counts by layer, the live checks, and equal failures grouped."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+from scrapewatch.model.errors import FailureClass
+from scrapewatch.triage.junit import LIVE, Case, Outcome
+from scrapewatch.triage.sorting import MEANINGS, Finding, fixture_outcomes
+
+MAX_GROUPS = 50
+MAX_NAMED_TESTS = 20
+MAX_TEXT = 600
+_ACCIDENTS = re.compile(r"0x[0-9a-f]+|(?<=127\.0\.0\.1:|localhost:)\d+")
+
+Redact = Callable[[str], str]
+_T = TypeVar("_T")
+
+
+@dataclass(frozen=True)
+class Layer:
+    name: str
+    passed: int
+    failed: int
+    skipped: int
+    seconds: float
+
+    @property
+    def tally(self) -> str:
+        return f"{self.passed} passed, {self.failed} failed, {self.skipped} skipped"
+
+
+@dataclass(frozen=True)
+class LiveCheck:
+    source: str
+    outcome: Outcome
+    rows: int | None
+    fixture: Outcome | None
+    failure_class: FailureClass | None
+    fields: tuple[str, ...]
+    """Those that drifted."""
+    message: str
+
+
+@dataclass(frozen=True)
+class Group:
+    failure_class: FailureClass
+    rule: str
+    guessed: bool
+    message: str
+    tests: tuple[str, ...]
+    count: int
+
+
+@dataclass(frozen=True)
+class Results:
+    layers: tuple[Layer, ...]
+    """Without the live checks."""
+    live: tuple[LiveCheck, ...]
+    groups: tuple[Group, ...]
+    unlisted: int
+    """Failures that are in none of the groups, since there were too many kinds."""
+
+    @property
+    def passed(self) -> int:
+        return sum(layer.passed for layer in self.layers)
+
+    @property
+    def failed(self) -> int:
+        return sum(layer.failed for layer in self.layers)
+
+
+def results_of(cases: Sequence[Case], findings: Sequence[Finding], redact: Redact = str) -> Results:
+    def shown(text: str) -> str:
+        # Cut last: half a secret would no longer be recognised.
+        text = redact(text)
+        return text if len(text) <= MAX_TEXT else f"{text[: MAX_TEXT - 1]}…"
+
+    layers = _grouped(cases, lambda case: case.layer)
+    live = layers.pop(LIVE, [])
+    fixtures, first_findings = fixture_outcomes(cases), {each.test: each for each in reversed(findings)}
+    groups = tuple(_group(equals, shown) for equals in _commonest(findings))
+    return Results(
+        tuple(_layer(name, layers[name]) for name in sorted(layers)),
+        tuple(
+            _live(case, first_findings.get(case.test), fixtures.get(_source(case)), shown) for case in live
+        ),
+        groups,
+        len(findings) - sum(group.count for group in groups),
+    )
+
+
+def _grouped(things: Iterable[_T], key: Callable[[_T], str]) -> dict[str, list[_T]]:
+    groups: dict[str, list[_T]] = {}
+    for thing in things:
+        groups.setdefault(key(thing), []).append(thing)
+    return groups
+
+
+def _commonest(findings: Sequence[Finding]) -> list[list[Finding]]:
+    """By class. Failures that differ only in an object's address or a loopback port are equal."""
+    equals = _grouped(findings, lambda each: f"{each.rule} {_ACCIDENTS.sub('', each.message)}")
+    kept = sorted(equals.values(), key=len, reverse=True)[:MAX_GROUPS]
+    return sorted(kept, key=lambda group: list(MEANINGS).index(group[0].failure_class))
+
+
+def _group(equals: list[Finding], shown: Redact) -> Group:
+    first, tests = equals[0], tuple(shown(each.test) for each in equals[:MAX_NAMED_TESTS])
+    return Group(first.failure_class, first.rule, first.guessed, shown(first.message), tests, len(equals))
+
+
+def _layer(name: str, cases: list[Case]) -> Layer:
+    count = [case.outcome for case in cases].count
+    seconds = round(sum(case.seconds for case in cases), 2)
+    return Layer(name, count("passed"), count("failed"), count("skipped"), seconds)
+
+
+def _source(case: Case) -> str:
+    return case.properties.get(LIVE, case.test)
+
+
+def _live(case: Case, finding: Finding | None, fixture: Outcome | None, shown: Redact) -> LiveCheck:
+    rows = case.properties.get("rows", "")
+    return LiveCheck(
+        shown(_source(case)),
+        case.outcome,
+        int(rows) if re.fullmatch("[0-9]{1,9}", rows) else None,
+        fixture,
+        finding.failure_class if finding else None,
+        tuple(shown(case.properties.get("fields", "")).splitlines()),
+        shown(finding.message) if finding else "",
+    )
