@@ -187,11 +187,11 @@ def _follow(request: Request, exchange: Callable[[Request], Response]) -> Respon
         response = exchange(request)
         if response.status not in statuses.REDIRECTS or "location" not in response.headers:
             return response
-        request = _redirected(request, response)
+        request = redirected(request, response)
     raise DriftError(f"{start} redirects more than {MAX_REDIRECTS} times; check the address")
 
 
-def _redirected(request: Request, response: Response) -> Request:
+def redirected(request: Request, response: Response) -> Request:
     try:
         target = urljoin(response.url, response.headers["location"])
     except ValueError:

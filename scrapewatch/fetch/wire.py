@@ -2,7 +2,9 @@
 
 import zlib
 from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from http.cookiejar import CookieJar
+from typing import BinaryIO
 
 import httpcore
 import httpx
@@ -37,34 +39,31 @@ class Wire:
         self._headers = {"user-agent": user_agent, "accept-encoding": "gzip"}
 
     def send(self, request: Request, timeout: float, max_bytes: int, jar: CookieJar) -> Response:
-        url = request.url
-        try:
+        with _translated(request.url, timeout), deadline(timeout):
+            return self._exchange(request, max_bytes, httpx.Cookies(jar))
+
+    @contextmanager
+    def stream(
+        self, request: Request, timeout: float, upload: BinaryIO | None = None
+    ) -> Iterator[tuple[Response, Iterator[bytes]]]:
+        """For bodies too large to hold: the answer's head, and its body in pieces. `timeout` is for each."""
+        with _translated(request.url, timeout):
             with deadline(timeout):
-                return self._exchange(request, max_bytes, httpx.Cookies(jar))
-        except (httpx.InvalidURL, httpx.UnsupportedProtocol, UnicodeError):
-            raise DriftError(f"{url} is not an address that can be requested; check the link") from None
-        except httpx.LocalProtocolError:
-            raise InfraError(f"the request for {url} has a header that HTTP does not allow") from None
-        except httpx.TimeoutException:
-            raise TimedOutError(
-                f"{url} did not answer in full within {timeout:g} s; if the site is just slow, raise `timeout`"
-            ) from None
-        except httpx.ConnectError as error:
-            raise BrokenConnectionError(
-                f"could not connect to {url}: {error}; check the address and the network"
-            ) from None
-        except (httpx.TransportError, zlib.error) as error:
-            raise BrokenConnectionError(
-                f"the answer from {url} was cut short ({error}); try again later"
-            ) from None
+                answer = self._transport.handle_request(self._outgoing(request, upload))
+            with closing(answer):
+                head = Response(request.url, b"", answer.status_code, dict(answer.headers))
+                yield head, _each_within(timeout, _decoded(answer, request.url))
 
     def close(self) -> None:
         self._transport.close()
 
-    def _exchange(self, request: Request, max_bytes: int, cookies: httpx.Cookies) -> Response:
+    def _outgoing(self, request: Request, upload: BinaryIO | None = None) -> httpx.Request:
         given = {name.lower(): value for name, value in request.headers.items()}
         headers = {"accept": "*/*"} | given | self._headers
-        sent = httpx.Request(request.method, request.url, headers=headers, content=request.body)
+        return httpx.Request(request.method, request.url, headers=headers, content=upload or request.body)
+
+    def _exchange(self, request: Request, max_bytes: int, cookies: httpx.Cookies) -> Response:
+        sent = self._outgoing(request)
         if cookies:
             cookies.set_cookie_header(sent)
         answer = self._transport.handle_request(sent)
@@ -80,13 +79,47 @@ class Wire:
         return Response(request.url, body, answer.status_code, received, answer.num_bytes_downloaded)
 
 
-def _read_body(answer: httpx.Response, url: str, max_bytes: int) -> bytes:
+@contextmanager
+def _translated(url: str, timeout: float) -> Iterator[None]:
+    try:
+        yield
+    except (httpx.InvalidURL, httpx.UnsupportedProtocol, UnicodeError):
+        raise DriftError(f"{url} is not an address that can be requested; check the link") from None
+    except httpx.LocalProtocolError:
+        raise InfraError(f"the request for {url} has a header that HTTP does not allow") from None
+    except httpx.TimeoutException:
+        raise TimedOutError(
+            f"{url} did not answer in full within {timeout:g} s; if the site is just slow, raise `timeout`"
+        ) from None
+    except httpx.ConnectError as error:
+        raise BrokenConnectionError(
+            f"could not connect to {url}: {error}; check the address and the network"
+        ) from None
+    except (httpx.TransportError, zlib.error) as error:
+        raise BrokenConnectionError(
+            f"the answer from {url} was cut short ({error}); try again later"
+        ) from None
+
+
+def _each_within(timeout: float, chunks: Iterator[bytes]) -> Iterator[bytes]:
+    while True:
+        with deadline(timeout):
+            chunk = next(chunks, None)
+        if chunk is None:
+            return
+        yield chunk
+
+
+def _decoded(answer: httpx.Response, url: str) -> Iterator[bytes]:
     encoding = answer.headers.get("content-encoding", "").lower()
     if encoding not in ("", "identity", "gzip", "x-gzip", "deflate"):
         raise InfraError(f"{url} is compressed as {encoding!r}, which we did not ask for; tell the site")
+    return answer.iter_raw() if encoding in ("", "identity") else _inflated(answer.iter_raw())
+
+
+def _read_body(answer: httpx.Response, url: str, max_bytes: int) -> bytes:
     body = bytearray()
-    plain = encoding in ("", "identity")
-    for chunk in answer.iter_raw() if plain else _inflated(answer.iter_raw()):
+    for chunk in _decoded(answer, url):
         body += chunk
         if max(len(body), answer.num_bytes_downloaded) > max_bytes:
             raise InfraError(
@@ -96,7 +129,7 @@ def _read_body(answer: httpx.Response, url: str, max_bytes: int) -> bytes:
 
 
 def _inflated(chunks: Iterator[bytes]) -> Iterator[bytes]:
-    """httpx inflates a whole chunk before it can be counted, and does not notice a stream that stops early."""
+    """httpx inflates a whole chunk before it can be counted, and overlooks a stream that stops early."""
     inflater = None
     for chunk in chunks:
         while chunk:

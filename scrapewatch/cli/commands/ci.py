@@ -1,0 +1,87 @@
+"""The commands of an unattended night: restore, backup, archive, triage and summary."""
+
+from datetime import datetime
+from pathlib import Path
+
+import click
+
+from scrapewatch.cli.options import current_project, directory_option, now_option
+
+
+@click.command()
+@directory_option
+@click.option("--from", "given", metavar="URL_OR_FILE", help="A published site or database, or a backup.")
+@click.option("--reset", is_flag=True, help="Start afresh, and never return to the history so far.")
+def restore(given: str | None, reset: bool) -> None:
+    """Bring back the history, from GitHub's artifacts, Pages and releases, or from a copy.
+
+    Reads GITHUB_API_URL, GITHUB_REPOSITORY and GITHUB_TOKEN. If it cannot tell whether there is a
+    history, or which copy is the latest, it writes nothing and exits with 3.
+    """
+    from scrapewatch.fetch import Client
+    from scrapewatch.restore import restore
+
+    project = current_project()
+    with Client(project.contact) as client:
+        outcome = restore(project, client, given, reset)
+    click.echo("\n".join([outcome.text, *(note.text for note in outcome.notes)]))
+    if step_outputs := project.environ.get("GITHUB_OUTPUT"):
+        with Path(step_outputs).open("a", encoding="utf-8") as file:
+            file.write(f"generation={outcome.generation}\n")
+
+
+@click.command()
+@directory_option
+@click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
+def backup(folder: Path) -> None:
+    """Write a whole copy of the history, with its manifest, to FOLDER."""
+    from scrapewatch.restore import back_up
+
+    click.echo(f"Wrote {back_up(current_project(), folder)}.")
+
+
+@click.command()
+@directory_option
+@now_option
+def archive(now: datetime) -> None:
+    """Attach the history to a dated GitHub release, unless that was done in the past week."""
+    from scrapewatch.fetch import Client
+    from scrapewatch.restore import archive
+
+    project = current_project()
+    with Client(project.contact) as client:
+        tag = archive(project, client, now)
+    click.echo(f"Published the release {tag}." if tag else "The latest release is less than a week old.")
+
+
+@click.command()
+@directory_option
+@click.argument("files", metavar="FILE...", nargs=-1, required=True, type=click.Path(path_type=Path))
+@click.option(
+    "--json", "as_json", is_flag=True, help="Print a list of {test, class, message, rule, guessed}."
+)
+def triage(files: tuple[Path, ...], as_json: bool) -> None:
+    """Sort the failures in pytest's JUnit XML into drift, timeout, infra and defect."""
+    from scrapewatch.ci.results import triage_as_json, triage_as_text
+
+    click.echo((triage_as_json if as_json else triage_as_text)(current_project(), files))
+
+
+@click.command()
+@directory_option
+@click.option(
+    "--after",
+    metavar="GENERATION",
+    type=click.IntRange(min=0),
+    help="Cover every run since this generation, which `restore` prints. Default: the latest run.",
+)
+def summary(after: int | None) -> None:
+    """Print what moved and what failed as Markdown, for a job summary."""
+    from scrapewatch.ci.summary import summary_of
+    from scrapewatch.history import History
+
+    with History.for_reading(current_project().history_file) as history:
+        click.echo(summary_of(history, after))
+
+
+COMMANDS = [restore, backup, archive, triage, summary]

@@ -1,0 +1,100 @@
+"""Where copies are kept: in artifacts, on the published site, in releases, or where the user says."""
+
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from scrapewatch.fetch.courier import Courier, shown
+from scrapewatch.history.lineage import DATABASE
+from scrapewatch.model.clock import timestamp
+from scrapewatch.model.errors import FailureError, HistoryError, SettingsError
+from scrapewatch.model.urls import is_web_url
+from scrapewatch.model.web import Request
+from scrapewatch.project import Project
+from scrapewatch.restore.copies import archived_copies
+from scrapewatch.restore.github import Artifact, GitHub
+from scrapewatch.restore.survey import Survey
+
+ARTIFACTS = ("scrapewatch-history", "scrapewatch-history-tested")
+# An artifact's generation shows only once it is downloaded. Past this, the older ones are left unread.
+_ENOUGH_BYTES = 200_000_000
+_ENOUGH_COPIES = 4
+
+
+def search_github(survey: Survey, github: GitHub, anonymous: Courier, project: Project) -> None:
+    try:
+        repository = github.repository()
+        listed = [artifact for name in ARTIFACTS for artifact in github.artifacts(name)]
+    except FailureError as error:
+        raise HistoryError(f"could not tell where the history stands: {error}; {_advice(error)}") from None
+    branch = repository.default_branch or project.environ.get("GITHUB_REF_NAME") or "main"
+    _search_artifacts(survey, github, [artifact for artifact in listed if artifact.is_from(branch)])
+    # A fork's settings still name the site of the project that it was forked from.
+    _search_site(survey, github, anonymous, None if repository.fork else project.settings.site_url)
+    _search_releases(survey, github)
+
+
+def search_given(survey: Survey, anonymous: Courier, given: str) -> None:
+    """A database or an artifact's zip; or a site, project or backup that holds one."""
+    if "://" not in given:
+        path = Path(given).expanduser()
+        inside = (file for file in (path / DATABASE, path / "data" / DATABASE) if file.is_file())
+        survey.file(given, next(inside, path))
+    elif not is_web_url(given):
+        raise SettingsError("--from: should be a file, or an address that starts with http:// or https://")
+    elif not any(survey.published(shown(url), anonymous, url) for url in _readings_of(given)):
+        survey.lost(shown(given), "is not there")
+
+
+def _readings_of(url: str) -> list[str]:
+    parts = urlsplit(url)
+    site = url.removesuffix("index.html")
+    is_a_file = parts.query or "." in urlsplit(site).path.rpartition("/")[2]
+    return [url] if is_a_file else [_database_on(site), url]
+
+
+def _database_on(site: str) -> str:
+    return f"{site.rstrip('/')}/data/{DATABASE}"
+
+
+def _advice(error: FailureError) -> str:
+    if error.status in (401, 403, 404):
+        return "check GITHUB_REPOSITORY, and that GITHUB_TOKEN has the permission `actions: read`"
+    return "try again later"
+
+
+def _search_artifacts(survey: Survey, github: GitHub, artifacts: list[Artifact]) -> None:
+    for artifact in sorted(artifacts, key=lambda each: (_made(each), each.id), reverse=True):
+        name = f"the artifact of {_made(artifact) or 'an unknown date'}"
+        good = sum(each.state == "good" for each in survey.candidates)
+        if artifact.expired:
+            survey.lost(name, "has expired")
+        elif good < _ENOUGH_COPIES or survey.good_bytes < _ENOUGH_BYTES:
+            method, _, digest = (artifact.digest or "").partition(":")
+            request = Request(artifact.archive_download_url)
+            survey.download(name, github.courier, request, digest if method == "sha256" else None)
+
+
+def _made(artifact: Artifact) -> str:
+    return timestamp(artifact.created_at) if artifact.created_at else ""
+
+
+def _search_site(survey: Survey, github: GitHub, anonymous: Courier, site_url: str | None) -> None:
+    try:
+        site = github.pages_url() or site_url
+    except FailureError as error:
+        survey.unreachable("the published copy", error)
+        return
+    if site:
+        survey.published("the published copy", anonymous, _database_on(site))
+
+
+def _search_releases(survey: Survey, github: GitHub) -> None:
+    try:
+        releases = github.releases()
+    except FailureError as error:
+        survey.unreachable("the list of releases", error)
+        return
+    for copy in archived_copies(releases):
+        request = Request(copy.url, headers={"accept": "application/octet-stream"})
+        sha256 = copy.manifest.sha256 if copy.manifest else None
+        survey.download(f"the release {copy.tag}", github.courier, request, sha256, copy.manifest)

@@ -1,0 +1,91 @@
+"""A copy is input: it is unpacked with care, and believed only when it is whole, ours and readable."""
+
+import shutil
+import struct
+import zipfile
+import zlib
+from pathlib import Path
+
+from scrapewatch.history.database import APPLICATION_ID, FORMAT_VERSION, History
+from scrapewatch.history.lineage import DATABASE, Identity, identity_of, sha256_of
+from scrapewatch.model.errors import HistoryError
+from scrapewatch.restore.choice import State
+
+MAX_BYTES = 2 * 1024**3
+"""The most that a release asset can hold."""
+_HEADER = struct.Struct(">16s44xi4xi")
+_SQLITE = b"SQLite format 3\0"
+_ZIP = b"PK\3\4"
+
+
+class UnusableError(Exception):
+    """The message completes a sentence about the copy, and names no path, since it may be published."""
+
+    def __init__(self, reason: str, state: State = "lost") -> None:
+        super().__init__(reason)
+        self.state = state
+
+
+def too_large() -> UnusableError:
+    return UnusableError(f"is larger than the limit of {MAX_BYTES / 1024**3:g} GiB")
+
+
+def verify(file: Path, sha256: str | None) -> Identity:
+    """If the file is an artifact's zip, the database takes its place."""
+    if sha256 and sha256_of(file) != sha256.lower():
+        raise UnusableError("does not match its digest")
+    if _start_of(file).startswith(_ZIP):
+        _unpack(file)
+    return identify(file)
+
+
+def identify(file: Path) -> Identity:
+    _check_header(_start_of(file))
+    try:
+        with History.for_reading(file) as history:
+            if history.db.execute("PRAGMA integrity_check(1)").fetchone()[0] == "ok":
+                return identity_of(history)
+    except HistoryError:
+        pass
+    raise UnusableError("is damaged")
+
+
+def _start_of(file: Path) -> bytes:
+    with file.open("rb") as stream:
+        return stream.read(_HEADER.size)
+
+
+def _check_header(start: bytes) -> None:
+    magic, version, application = _HEADER.unpack(start.ljust(_HEADER.size, b"\0"))
+    if (magic, application) != (_SQLITE, APPLICATION_ID):
+        raise UnusableError("is not a scrapewatch history")
+    if version > FORMAT_VERSION:
+        raise UnusableError("was written by a newer scrapewatch", "too new")
+
+
+def _unpack(file: Path) -> None:
+    unpacked = file.with_suffix(".unpacked")
+    try:
+        with zipfile.ZipFile(file) as archive, archive.open(_member(archive)) as packed:
+            start = packed.read(_HEADER.size)
+            _check_header(start)
+            with unpacked.open("wb") as target:
+                target.write(start)
+                shutil.copyfileobj(packed, target)
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError):
+        raise UnusableError("is a damaged zip") from None
+    unpacked.replace(file)
+
+
+def _member(archive: zipfile.ZipFile) -> zipfile.ZipInfo:
+    """zipfile stops at a member's declared size, but only these two methods inflate piece by piece."""
+    member = next(
+        (each for each in archive.infolist() if each.filename in (DATABASE, f"data/{DATABASE}")), None
+    )
+    if not member or member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise UnusableError(f"holds no {DATABASE}")
+    if member.header_offset < 0:
+        raise zipfile.BadZipFile
+    if member.file_size > MAX_BYTES:
+        raise too_large()
+    return member
