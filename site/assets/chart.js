@@ -2,7 +2,7 @@
 // It needs only style.css, builds no HTML from strings, and works inside a shadow root.
 
 /**
- * @typedef {{from: number, to: number, kind: "out" | "unchecked" | "gone"}} Stretch
+ * @typedef {{from: number, to: number, kind: "out" | "unchecked" | "gone" | "blank"}} Stretch
  * @typedef {object} Series Times are Unix seconds.
  * @property {[number, number][]} points Each value holds until the next.
  * @property {number | null} min
@@ -28,7 +28,7 @@
 var scrapewatchChart = (() => {
   const DAY = 86400;
   const RANGES = { "30d": "30 days", "1y": "1 year", all: "All time" };
-  const STRETCHES = { out: "Out of stock", unchecked: "Not checked", gone: "Not listed" };
+  const STRETCHES = { out: "Out of stock", unchecked: "Not checked", gone: "Not listed", blank: "No value" };
   const HEIGHT = 260;
   const EDGE = { top: 12, right: 12, bottom: 28 };
 

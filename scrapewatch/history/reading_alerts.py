@@ -1,0 +1,38 @@
+"""Reading back the alerts that fired, and the channels that have yet to take them."""
+
+from datetime import datetime
+
+from scrapewatch.history.database import History
+from scrapewatch.model.records import LoggedAlert
+from scrapewatch.model.values import from_json
+
+
+def alerts(history: History, first_run: int, last_run: int, limit: int) -> list[LoggedAlert]:
+    """The latest run's first."""
+    rows = history.db.execute(
+        """SELECT source, started, rule, key, label, reason, delivered, waiting FROM alert_log
+           WHERE run BETWEEN ? AND ? ORDER BY run DESC, position LIMIT ?""",
+        [first_run, last_run, limit],
+    )
+    return [
+        LoggedAlert(
+            source,
+            datetime.fromisoformat(at),
+            rule,
+            key and from_json(key),
+            label,
+            why,
+            *map(from_json, channels),
+        )
+        for source, at, rule, key, label, why, *channels in rows
+    ]
+
+
+def alert_count(history: History, run: int) -> int:
+    return int(history.db.execute("SELECT count(*) FROM alerts WHERE run = ?", [run]).fetchone()[0])
+
+
+def stuck_channels(history: History) -> dict[str, str]:
+    """Why the last attempt failed, for each channel that still has a digest to take."""
+    query = "SELECT channel, error FROM digests WHERE NOT acknowledged AND error IS NOT NULL ORDER BY rowid"
+    return dict(map(tuple, history.db.execute(query)))

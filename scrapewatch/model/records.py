@@ -1,0 +1,89 @@
+"""What the history gives back when it is read."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import NamedTuple
+
+from scrapewatch.model.runs import ChangeKind, Check, ItemState
+from scrapewatch.model.values import Row, Value, digest
+
+
+def item_id(key: Row) -> str:
+    """Names an item in links. It follows from the key alone, so it outlives the database's own ids."""
+    return digest(sorted(key.items()))[:16]
+
+
+@dataclass(frozen=True)
+class Run:
+    id: int
+    started: datetime
+    checks: list[Check]
+    pruned: frozenset[str] = frozenset()
+    """The sources whose changes in this run are no longer kept."""
+
+    @property
+    def moment(self) -> int:
+        return int(self.started.timestamp())
+
+    @property
+    def changes(self) -> int:
+        """A baseline's items are listed as added, but nothing moved."""
+        return sum(check.changes for check in self.checks if not check.baseline)
+
+
+@dataclass(frozen=True, slots=True)
+class LoggedChange:
+    source: str
+    run: int
+    item: int
+    key: Row
+    kind: ChangeKind
+    field: str | None
+    before: Value
+    after: Value
+    percent: float | None
+
+
+class TrackedValue(NamedTuple):
+    field: str
+    variant: str
+    run: int
+    value: Value
+    currency: str | None
+
+
+class ItemChange(NamedTuple):
+    run: int
+    kind: ChangeKind
+    field: str
+    before: Value
+    after: Value
+
+
+@dataclass(slots=True)
+class Item:
+    """An item with its past. The lists are oldest first."""
+
+    key: Row
+    row: Row
+    state: ItemState
+    current: bool
+    """False once it is gone and its source does not keep such items."""
+    first_run: int
+    last_seen: int | None
+    tracked: list[TrackedValue]
+    states: list[tuple[int, ItemState]]
+    changes: list[ItemChange]
+
+
+@dataclass(frozen=True)
+class LoggedAlert:
+    source: str
+    started: datetime
+    rule: str
+    key: Row | None
+    """None for an alert about the source itself."""
+    label: str
+    reason: str
+    delivered: list[str]
+    waiting: list[str]

@@ -1,0 +1,49 @@
+"""The files of site/: ours, with the project's own laid over them."""
+
+import posixpath
+import re
+from dataclasses import dataclass
+from importlib.resources import files
+from pathlib import Path
+
+from markdown import markdown
+from selectolax.lexbor import LexborHTMLParser
+
+from scrapewatch.model.errors import SettingsError
+
+_OURS = Path(str(files("scrapewatch.site")))
+_LINK_TO_MARKDOWN = re.compile(r'(<a href="[^":#]+)\.md(?=[#"])')
+
+
+@dataclass(frozen=True)
+class Article:
+    path: str
+    title: str
+    html: str
+
+
+def site_files(project_site: Path) -> dict[str, Path]:
+    """By the path that each is published under."""
+    return {
+        name: file
+        for folder in (_OURS, project_site)
+        for file in sorted(folder.rglob("*"))
+        if file.is_file() and _is_published(name := file.relative_to(folder).as_posix())
+    }
+
+
+def _is_published(name: str) -> bool:
+    hidden = any(
+        part.startswith(".") and part not in (".well-known", ".nojekyll") for part in name.split("/")
+    )
+    return not hidden and not name.endswith((".py", ".pyc"))
+
+
+def read_article(name: str, file: Path) -> Article:
+    try:
+        text = file.read_text("utf-8-sig")
+    except UnicodeDecodeError:
+        raise SettingsError(f"site/{name}: not UTF-8; save the file as UTF-8") from None
+    html = _LINK_TO_MARKDOWN.sub(r"\1.html", markdown(text, extensions=["fenced_code", "tables", "toc"]))
+    heading = LexborHTMLParser(html).css_first("h1")
+    return Article(f"{posixpath.splitext(name)[0]}.html", heading.text() if heading else file.stem, html)

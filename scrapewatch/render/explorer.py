@@ -1,0 +1,75 @@
+"""The data behind a source's table and its items' pages.
+
+The files are scripts, not JSON, because a page opened from file:// may load a script but not fetch.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TextIO
+
+from scrapewatch.model.records import Item, item_id
+from scrapewatch.model.values import Value, to_json
+from scrapewatch.render.timeline import Calendar, past_of
+
+ROWS_A_FILE = 5_000
+ITEMS_A_SHARD = 1_000
+MAX_SHARDS = 128
+"""They are all open at once, and macOS allows a process 256 files."""
+_LARGEST_EXACT_IN_JAVASCRIPT = 2**53
+
+
+@dataclass
+class Explorer:
+    """Rows go into files in their order, for the table. Each item's past goes into the shard of its id."""
+
+    folder: Path
+    columns: Sequence[str]
+    calendar: Calendar
+    shards: list[TextIO]
+    row_files: int = 0
+    _rows: list[list[Value]] = field(default_factory=list)
+
+    def add(self, item: Item, news: str) -> None:
+        cells = [_exact(item.row.get(column)) for column in self.columns]
+        identity = item_id(item.key) if self.shards else ""
+        if self.shards:
+            key = list(map(_exact, item.key.values()))
+            page: dict[str, Any] = {"key": key, "cells": cells, "state": item.state}
+            shard = self.shards[int(identity[:6], 16) % len(self.shards)]
+            shard.write(f'"{identity}":{to_json(page | past_of(item, self.calendar))},\n')
+        if item.current:
+            self._rows.append([identity, news if item.state == "seen" else item.state, *cells])
+        if len(self._rows) == ROWS_A_FILE:
+            self.flush()
+
+    def flush(self) -> None:
+        if self._rows:
+            path = self.folder / f"rows-{self.row_files}.js"
+            path.write_text(f"scrapewatchData({to_json(self._rows)})\n", "utf-8")
+            self.row_files, self._rows = self.row_files + 1, []
+
+
+@contextmanager
+def exploring(folder: Path, columns: Sequence[str], calendar: Calendar, pages: int) -> Iterator[Explorer]:
+    """`pages` is about how many items have a page of their own: none, where there is no key."""
+    folder.mkdir(parents=True)
+    with ExitStack() as stack:
+        count = min(-(-pages // ITEMS_A_SHARD), MAX_SHARDS)
+        shards = [stack.enter_context(_shard(folder / f"items-{number}.js")) for number in range(count)]
+        explorer = Explorer(folder, columns, calendar, shards)
+        yield explorer
+        explorer.flush()
+
+
+@contextmanager
+def _shard(path: Path) -> Iterator[TextIO]:
+    with path.open("w", encoding="utf-8") as file:
+        file.write("scrapewatchData({\n")
+        yield file
+        file.write("})\n")
+
+
+def _exact(value: Value) -> Value:
+    return str(value) if type(value) is int and abs(value) > _LARGEST_EXACT_IN_JAVASCRIPT else value

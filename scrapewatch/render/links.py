@@ -1,0 +1,56 @@
+"""The report's own addresses, and the check that each link among its pages leads somewhere."""
+
+import posixpath
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from urllib.parse import quote, unquote, urlsplit
+
+from selectolax.lexbor import LexborHTMLParser
+
+from scrapewatch.model.records import item_id
+from scrapewatch.model.values import Row
+
+
+def source_link(source: str) -> str:
+    return f"sources/{quote(source)}/index.html"
+
+
+def item_link(source: str, key: Row) -> str:
+    return f"sources/{quote(source)}/item.html?id={item_id(key)}"
+
+
+def run_link(run: int) -> str:
+    return f"runs/{run}.html"
+
+
+def broken_links(folder: Path, pages: list[str]) -> list[str]:
+    links, anchors = {}, {}
+    for page in pages:
+        document = LexborHTMLParser((folder / page).read_text("utf-8"))
+        links[page] = dict.fromkeys(_addresses(document))
+        anchors[page] = {node.id for node in document.css("[id]")}
+    return [
+        f"{page}: the link {link} {fault}"
+        for page in pages
+        for link in links[page]
+        if (fault := _fault(folder, page, link, anchors))
+    ]
+
+
+def _addresses(document: LexborHTMLParser) -> Iterator[str]:
+    for name in ("href", "src"):
+        yield from (node.attributes[name] or "" for node in document.css(f"[{name}]"))
+
+
+def _fault(folder: Path, page: str, link: str, anchors: Mapping[str, set[str | None]]) -> str | None:
+    if ":" in link.partition("/")[0].partition("?")[0].partition("#")[0] or link.startswith("//"):
+        return None
+    _, _, path, _, anchor = urlsplit(link)
+    target = posixpath.normpath(posixpath.join(posixpath.dirname(page), unquote(path))) if path else page
+    if target.startswith(("/", "../")) or target == "..":
+        return "leaves the report, so it would break under a sub-path; make it relative"
+    if not (folder / target).exists():
+        return "leads to no file"
+    if anchor and target in anchors and unquote(anchor) not in anchors[target]:
+        return "leads to no heading or id on that page"
+    return None

@@ -1,0 +1,54 @@
+"""JSON and CSV downloads, written a row at a time."""
+
+import csv
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from decimal import Decimal
+from pathlib import Path
+
+from scrapewatch.model.records import LoggedChange
+from scrapewatch.model.values import Row, Value, to_json
+
+CHANGE_COLUMNS = ("source", "key", "kind", "field", "before", "after")
+GONE = "_gone"
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+AddRow = Callable[[Row], None]
+
+
+def change_row(change: LoggedChange) -> Row:
+    return {column: getattr(change, column) for column in CHANGE_COLUMNS}
+
+
+@contextmanager
+def json_rows(path: Path) -> Iterator[AddRow]:
+    """One array, with an object a line."""
+    separator = ""
+
+    def add(row: Row) -> None:
+        nonlocal separator
+        file.write(f"{separator}\n{to_json(row)}")
+        separator = ","
+
+    with path.open("w", encoding="utf-8", newline="") as file:
+        file.write("[")
+        yield add
+        file.write("\n]\n")
+
+
+@contextmanager
+def csv_rows(path: Path, columns: Sequence[str]) -> Iterator[AddRow]:
+    # Without the byte order mark, Excel takes UTF-8 for the system's code page.
+    with path.open("w", encoding="utf-8-sig", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(map(_cell, columns))
+        yield lambda row: writer.writerow([_cell(row.get(column)) for column in columns])
+
+
+def _cell(value: Value) -> str:
+    if isinstance(value, str):
+        return f"'{value}" if value.startswith(_FORMULA_STARTS) else value
+    if isinstance(value, Decimal):
+        return f"{value:f}"
+    return "" if value is None else to_json(value)

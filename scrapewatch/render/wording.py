@@ -1,0 +1,97 @@
+"""Numbers, values and changes as a reader wants to see them."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from decimal import Decimal
+from itertools import takewhile
+from operator import eq
+
+from babel.numbers import format_currency
+
+from scrapewatch.model.values import Row, Value, currency_column, is_number, to_json
+from scrapewatch.sources.shape import Shape
+
+LONGEST_TEXT = 140
+_CONTEXT = 30
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(phrases: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(phrases[:-1]), *phrases[-1:]]))
+
+
+def clipped(text: str, length: int = LONGEST_TEXT) -> str:
+    return text if len(text) <= length else f"{text[: length - 1]}…"
+
+
+def size(count: float) -> str:
+    for unit in ("B", "KB", "MB"):
+        if count < 999.5:
+            return f"{count:.{1 if count < 10 and unit != 'B' else 0}f} {unit}"
+        count /= 1000
+    return f"{count:,.1f} GB"
+
+
+def duration(seconds: float) -> str:
+    if seconds < 59.95:
+        return f"{seconds:.{2 if seconds < 1 else 1}f} s"
+    minutes, rest = divmod(round(seconds), 60)
+    return f"{minutes} min {rest} s" if minutes < 60 else f"{minutes // 60} h {minutes % 60} min"
+
+
+def day(moment: datetime) -> str:
+    return f"{moment.day} {moment:%b %Y}"
+
+
+def day_and_time(moment: datetime) -> str:
+    return f"{day(moment)}, {moment:%H:%M} UTC"
+
+
+def percentage(percent: float) -> str:
+    return f"{percent:+,.{1 if abs(percent) < 10 else 0}f}%".replace("-", "−")
+
+
+def shown(value: Value, currency: Value = None) -> str:
+    if value is None:
+        return "nothing"
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if is_number(value) and isinstance(currency, str) and len(str(value)) < 20 and "E" not in str(value):
+        return format_currency(Decimal(value), currency, locale="en", decimal_quantization=False)
+    if isinstance(value, dict):
+        fields = [name for name in value if not name.endswith(currency_column(""))]
+        return clipped(
+            ", ".join(f"{name} {shown(value[name], value.get(currency_column(name)))}" for name in fields)
+        )
+    if isinstance(value, list) and all(isinstance(each, str) for each in value):
+        return clipped(", ".join(map(str, value))) or "nothing"
+    return clipped(value if isinstance(value, str) else to_json(value))
+
+
+def contrasted(before: Value, after: Value) -> tuple[str, str]:
+    """Two values, each cut down to where it differs from the other."""
+    if (
+        isinstance(before, list)
+        and isinstance(after, list)
+        and any(isinstance(v, dict) for v in before + after)
+    ):
+        return _records_not_in(before, after), _records_not_in(after, before)
+    if isinstance(before, str) and isinstance(after, str) and max(len(before), len(after)) > LONGEST_TEXT:
+        alike = sum(takewhile(bool, map(eq, before, after)))
+        start = max(alike - _CONTEXT, 0)
+        before, after = ("…" * bool(start) + text[start:] for text in (before, after))
+    return shown(before), shown(after)
+
+
+def _records_not_in(records: list[Value], others: list[Value]) -> str:
+    known = set(map(to_json, others))
+    own = [record for record in records if to_json(record) not in known]
+    return clipped("; ".join(map(shown, own))) or counted(len(records), "record")
+
+
+def item_name(shape: Shape, key: Row, row: Row) -> str:
+    label = row.get(shape.label) if shape.label else None
+    return shown(label) if label else clipped(" · ".join(map(shown, key.values())))

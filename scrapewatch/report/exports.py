@@ -1,0 +1,122 @@
+"""The downloads, and the data behind the sources' pages. One pass over the items writes them all."""
+
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+from scrapewatch.history import reading, reading_items
+from scrapewatch.model.clock import timestamp
+from scrapewatch.model.records import Item, Run
+from scrapewatch.model.runs import Check
+from scrapewatch.model.values import Row, to_json
+from scrapewatch.render.explorer import exploring
+from scrapewatch.render.tables import CHANGE_COLUMNS, GONE, change_row, csv_rows, json_rows
+from scrapewatch.render.timeline import Calendar
+from scrapewatch.render.workbook import Workbook, writing_workbook
+from scrapewatch.report.edition import Edition, Standing
+
+
+@dataclass(frozen=True)
+class SourceExport:
+    states: Counter[str]
+    """How many current items are seen, unchecked and gone."""
+    row_files: int
+    shards: int
+
+    @property
+    def rows(self) -> int:
+        return self.states.total()
+
+
+@dataclass(frozen=True)
+class Exports:
+    sources: dict[str, SourceExport]
+    changes: int
+    sizes: dict[str, int]
+    """Of each file in data/, by its name."""
+
+    @property
+    def rows(self) -> int:
+        return sum(source.rows for source in self.sources.values())
+
+
+def export_all(edition: Edition, folder: Path) -> Exports:
+    data = folder / "data"
+    (data / "run.json").write_text(to_json(_run_summary(edition.latest)) + "\n", "utf-8")
+    with writing_workbook(data / "scrapewatch.xlsx", edition.latest.started) as workbook:
+        sources = {
+            name: _export_source(edition, each, folder, workbook) for name, each in edition.sources.items()
+        }
+        changes = _export_changes(edition, data, workbook)
+    return Exports(sources, changes, {file.name: file.stat().st_size for file in data.iterdir()})
+
+
+def export_moves(edition: Edition, run: Run, path: Path) -> None:
+    with csv_rows(path, CHANGE_COLUMNS) as to_csv:
+        for change in reading.changes(edition.history, run.id, group="moved"):
+            to_csv(change_row(change))
+
+
+def _export_changes(edition: Edition, data: Path, workbook: Workbook) -> int:
+    sheet, count = workbook.table("changes", CHANGE_COLUMNS), 0
+    with (
+        json_rows(data / "changes.json") as to_array,
+        csv_rows(data / "changes.csv", CHANGE_COLUMNS) as to_csv,
+    ):
+        for row in map(change_row, reading.changes(edition.history, edition.latest.id)):
+            to_array(row)
+            to_csv(row)
+            sheet.add(row)
+            count += 1
+    return count
+
+
+def _export_source(edition: Edition, source: Standing, folder: Path, workbook: Workbook) -> SourceExport:
+    fields = list(source.shape.columns)
+    columns = [*fields, GONE] if source.shape.keep else fields
+    calendar = Calendar(edition.moments, edition.latest.moment, (source.last_good or source.run).moment)
+    pages = reading_items.item_count(edition.history, source.name) if source.shape.key else 0
+    sheet, states = workbook.table(source.name, columns), Counter[str]()
+    with (
+        json_rows(folder / "data" / f"{source.name}.json") as to_array,
+        csv_rows(folder / "data" / f"{source.name}.csv", columns) as to_csv,
+        exploring(folder / "sources" / source.name, fields, calendar, pages) as explorer,
+    ):
+        for item in reading_items.items(edition.history, source.name):
+            news = [change for change in item.changes if change.run == edition.latest.id]
+            explorer.add(item, min((change.kind for change in news), key="changed".__eq__, default=""))
+            if item.current:
+                row = _published_row(item, fields)
+                to_array(row)
+                to_csv(row)
+                changed = [change.field for change in news]
+                sheet.add(row, highlighted=columns if "" in changed else changed)
+                states[item.state] += 1
+    return SourceExport(states, explorer.row_files, len(explorer.shards))
+
+
+def _published_row(item: Item, fields: list[str]) -> Row:
+    row = {field: item.row.get(field) for field in fields}
+    return row | {GONE: True} if item.state == "gone" else row
+
+
+def _run_summary(run: Run) -> dict[str, object]:
+    return {"started": timestamp(run.started), "sources": [_check_summary(check) for check in run.checks]}
+
+
+def _check_summary(check: Check) -> dict[str, object]:
+    return {
+        "name": check.source,
+        "door": check.door,
+        "status": check.status,
+        "baseline": check.baseline,
+        "records": check.records,
+        "pages": check.pages,
+        "requests": check.traffic.requests,
+        "retries": check.traffic.retries,
+        "bytes": check.traffic.bytes,
+        "seconds": round(check.seconds, 3),
+        "changes": check.changes,
+        "parse_errors": check.parse_errors,
+        "failure": check.failure and {"class": check.failure.failure_class, "message": check.failure.message},
+    }
