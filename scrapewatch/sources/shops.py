@@ -1,47 +1,24 @@
 """A shop's recipe: where its product pages, or its feed, keep each value."""
 
 import re
-from typing import Annotated, Any, Self
+from typing import Annotated, Self
 
-import jmespath
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
-from selectolax.lexbor import LexborHTMLParser, SelectolaxError
+import regex
+from pydantic import AfterValidator, Field, model_validator
 
 from scrapewatch.sources.base import Section
+from scrapewatch.sources.kinds import Css, CurrencyCode, JsonPath, OneOrMore, Pattern, WebUrl, split_selector
+from scrapewatch.sources.locales import check_locale
 
 
-def _listed(given: Any) -> Any:
-    return [given] if isinstance(given, str) else given
-
-
-def split_selector(selector: str) -> tuple[str, str | None]:
-    """`css@attribute` as its two parts."""
-    match = re.fullmatch(r"(.+)@([\w:-]+)", selector, re.DOTALL)
-    return (match[1], match[2]) if match else (selector, None)
-
-
-def _selector(selector: str) -> str:
-    try:
-        LexborHTMLParser("").css(split_selector(selector)[0])
-    except SelectolaxError:
-        raise ValueError(f"{selector!r} is not a CSS selector") from None
+def _names_an_element(selector: str) -> str:
+    if not split_selector(selector)[0]:
+        raise ValueError('should name an element, as in ".price" or "meta.price@content"')
     return selector
 
 
-def _path(expression: str) -> str:
-    try:
-        jmespath.compile(expression)
-    except (ValueError, RecursionError):
-        raise ValueError(f"{expression!r} is not a JMESPath expression") from None
-    return expression
-
-
-def _id_pattern(pattern: str) -> str:
-    try:
-        groups = re.compile(pattern).groups
-    except re.error as error:
-        raise ValueError(f"not a regular expression: {error}") from None
-    if not groups:
+def _has_a_group(pattern: str) -> str:
+    if not regex.compile(pattern).groups:
         raise ValueError(r"needs a group around the id, as in '/item/(\d+)'")
     return pattern
 
@@ -52,21 +29,19 @@ def _domain(domain: str) -> str:
     return domain.lower().removeprefix("www.")
 
 
-def _feed_url(template: str) -> str:
-    if not re.match(r"https?://.*\{id\}", template):
-        raise ValueError("should start with http:// or https:// and hold {id}")
+def _has_an_id(template: str) -> str:
+    if "{id}" not in template:
+        raise ValueError("should hold {id}, which stands for the product's id")
     return template
 
 
-Selectors = Annotated[tuple[Annotated[str, AfterValidator(_selector)], ...], BeforeValidator(_listed)]
-JsonPath = Annotated[str, AfterValidator(_path)]
-CurrencyCode = Annotated[str, Field(pattern=r"^[A-Z]{3}$")]
+Selectors = OneOrMore[Annotated[Css, AfterValidator(_names_an_element)]]
 
 
 class Feed(Section):
     """An API or affiliate feed that answers with one product as JSON."""
 
-    url: Annotated[str, AfterValidator(_feed_url)]
+    url: Annotated[WebUrl, AfterValidator(_has_an_id)]
     """`{id}` stands for the product's id, and `${NAME}` for an environment variable."""
     price: JsonPath
     minor_units: bool = False
@@ -83,13 +58,11 @@ class Feed(Section):
 class Shop(Section):
     """Each value lists selectors, "css" or "css@attribute"; the first that finds something wins."""
 
-    domain: Annotated[
-        tuple[Annotated[str, AfterValidator(_domain)], ...], BeforeValidator(_listed), Field(min_length=1)
-    ]
+    domain: Annotated[OneOrMore[Annotated[str, AfterValidator(_domain)]], Field(min_length=1)]
     """Subdomains count too, and "shop.*" is the shop in every country."""
-    product_id: Annotated[str, AfterValidator(_id_pattern)] | None = None
+    product_id: Annotated[Pattern, AfterValidator(_has_a_group)] | None = None
     """Finds the store's own id of a product in its URL."""
-    locale: str | None = None
+    locale: Annotated[str, AfterValidator(check_locale)] | None = None
     currency: CurrencyCode | None = None
     name: Selectors = ()
     price: Selectors = ()

@@ -5,7 +5,7 @@ from decimal import Decimal
 from pydantic import Field
 
 from scrapewatch.sources.base import Section
-from scrapewatch.sources.shops import CurrencyCode
+from scrapewatch.sources.kinds import CurrencyCode
 
 
 class Watched(Section):

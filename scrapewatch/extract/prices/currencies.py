@@ -48,7 +48,7 @@ _SIGN_TABLE = """
     s$ sg$ = SGD; hk$ = HKD; nt$ = TWD; mx$ mex$ = MXN; r$ = BRL; rd$ = DOP; ar$ = ARS; $u = UYU; gbp = GBP
     zł zl pln = PLN; kč czk = CZK; Ft = HUF; лв лв. = BGN; kn = HRK; ron = RON; chf = CHF; KM = BAM
     din din. dinara дин дин. = RSD; ден ден. = MKD; ₽ rub = RUB; ₴ грн грн. = UAH; ₸ тг тг. тенге = KZT
-    Br бел.руб. = BYN; ₾ ლარი = GEL; ֏ = AMD; ₼ = AZN; сум so'm = UZS; сом = KGS; ₺ TL = TRY; ₪ ש"ח ש״ח = ILS
+    Br б.р. = BYN; ₾ ლარი = GEL; ֏ = AMD; ₼ = AZN; сум so'm = UZS; сом = KGS; ₺ TL = TRY; ₪ ש"ח ש״ח = ILS
     ₹ = INR; ৳ Tk = BDT; 円 yen = JPY; rmb 人民币 = CNY; ₩ ￦ 원 = KRW; ฿ บาท = THB; ₫ đ vnđ = VND
     Rp Rp. = IDR; RM = MYR; ₱ = PHP; ₦ = NGN; KSh Ksh = KES; R = ZAR; ₵ gh₵ = GHS; S/ S/. = PEN; ₡ = CRC
     ₲ Gs. = PYG; ₮ = MNT; ر.س SR = SAR; د.إ = AED; ر.ق QR = QAR; ج.م جنيه e£ = EGP; د.م = MAD; د.ج دج = DZD
@@ -77,7 +77,7 @@ def sign_pattern() -> str:
         for sign in spellings
     )
     code = f"(?:{'|'.join(sorted(CODES))})(?![{_LETTER}])"
-    return rf"(?<![{_LETTER}])(?:{code}(?: ?\$)?|(?:US|AU|CA|NZ|HK) \$|{words})|[$€£¥₹₽]"
+    return rf"(?<![{_LETTER}])(?:{code}(?: ?\$)?|(?:US|AU|CA?|NZ|HK) \$|{words})|[$€£¥₹₽]"
 
 
 def currency_of(sign: str, *likely: str | None) -> str | None:

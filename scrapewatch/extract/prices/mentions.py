@@ -28,6 +28,8 @@ class Mention:
     """The text since the previous price."""
     after: str = ""
     """The text up to the next price."""
+    is_labelled: bool = False
+    """The text before it is its own, and not the end of the previous price's."""
 
     def money(self, place: Place) -> Money:
         currency = place.currency_for(self.sign)
@@ -49,8 +51,10 @@ class Mention:
 
     @property
     def is_before_tax(self) -> bool:
-        if self.before.rstrip().endswith(":") and words.BEFORE_TAX.within(self.before[-20:]):
+        if self.is_labelled and words.BEFORE_TAX.within(self.before[-25:]):
             return True
+        if self.is_labelled and words.AFTER_TAX.within(self.before[-25:]):
+            return False
         return words.BEFORE_TAX.begin(self.after.lstrip(" *(")) and not self.after.rstrip().endswith(":")
 
 
@@ -66,6 +70,7 @@ def mentions(text: str) -> list[Mention]:
     for index, mention in enumerate(found):
         mention.before = text[found[index - 1].end if index else 0 : mention.start]
         mention.after = text[mention.end : found[index + 1].start if index + 1 < len(found) else len(text)]
+        mention.is_labelled = index == 0 or mention.before.rstrip().endswith(":")
         touches_previous = index > 0 and len(mention.before) == 1
         mention.negative |= not touches_previous and _MINUS.search(mention.before[-2:]) is not None
     return found
@@ -82,7 +87,9 @@ def _any_sign(numbers: list[Mention]) -> bool:
 
 def _opens_range(text: str, number: Mention) -> bool:
     """The 10 of "10 - 20 €"."""
-    return number.start <= 6 and re.match(r" ?([-–—]|to|bis) ?\d", text[number.end : number.end + 6]) is not None
+    return (
+        number.start <= 6 and re.match(r" ?([-–—]|to|bis) ?\d", text[number.end : number.end + 6]) is not None
+    )
 
 
 @cache

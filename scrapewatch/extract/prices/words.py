@@ -4,17 +4,21 @@ import re
 from functools import cached_property
 
 
+def any_of(patterns: str) -> str:
+    """One pattern from many that are parted by white space, with `_` for a space."""
+    return "|".join(patterns.split()).replace("_", " ")
+
+
 class Words:
-    """Lower-case patterns parted by white space, with `_` for a space. Each matches from a word's start."""
+    """Lower-case patterns for `any_of`. Each matches from the start of a word."""
 
     def __init__(self, patterns: str) -> None:
         self._patterns = patterns
 
     @cached_property
     def _regex(self) -> re.Pattern[str]:
-        choices = "|".join(self._patterns.split()).replace("_", " ")
         # Chinese, Japanese and Thai put no space before a word.
-        return re.compile(f"(?:(?<![a-zà-žа-я])|(?![a-zà-žа-я]))(?:{choices})")
+        return re.compile(f"(?:(?<![a-zà-žа-я])|(?![a-zà-žа-я]))(?:{any_of(self._patterns)})")
 
     def within(self, text: str) -> bool:
         return self._regex.search(text.lower()) is not None
@@ -73,13 +77,13 @@ PER_UNIT = Words(r"""
 BEFORE_TAX = Words(r"""
     ex(c|cl|kl|cluding|clusive)?\.?_?(of_)?(vat|tax|gst|btw|mwst|moms|mva|ust) ht\b hors_tax netto
     \+_?(vat|iva|gst|tva|kdv|áfa) zzgl\.?_(\d+_?%_)?(mwst|ust) ohne_mwst sin_iva sem_iva s/_?iva
-    iva_(escl|excl) senza_iva bez_(dph|ddv|pdv|vat) f[aă]r[aă]_tva без_(ндс|ддс|пдв) nettó alv_0 税抜 税別
+    iva_(escl|excl) senza_iva br?ez_(dph|ddv|pdv|vat) f[aă]r[aă]_tva без_(ндс|ддс|пдв) nettó alv_0 税抜 税別
 """)
 AFTER_TAX = Words(r"""
     in(c|cl|kl|cluding)\.?_?(\d+_?%_)?(vat|tax|gst|btw|mwst|moms|mva|ust) ttc\b brutt[oó] iva_incl con_iva
     com_iva [sz]_(dph|ddv|pdv|vat) vč\.?_dph cu_tva tva_inclus с_ндс kdv_dahil 税込
 """)
 FOLLOWING_CHARGE = Words(r"""
-    off\b shipping delivery postage p&p versand(kosten)?\b rabatt sparen gespart
-    de_(réduction|remise|descuento) di_(sconto|spedizione) korting cashback d'[eé]co d'achat
+    off\b (shipping|delivery|postage|p&p|versand|versandkosten|rabatt|korting)(_fee|_cost)?\W*$ sparen
+    gespart de_(réduction|remise|descuento) di_(sconto|spedizione) cashback d'[eé]co d'achat
 """)

@@ -9,6 +9,8 @@ from scrapewatch.extract.product.scoring import Shown
 
 _WEIGHTS: dict[Origin, float] = {"json-ld": 5.0, "microdata": 5.0, "opengraph": 4.5, "embedded-json": 3.2}
 _ENOUGH = 3.0
+_UNSEEN = 5.1
+"""The most that markup counts for when the page does not show its price."""
 _TOO_CLOSE = 0.15
 
 
@@ -38,8 +40,8 @@ class Candidate:
         stated = _WEIGHTS[self.origin] + 0.7 * (len(self.stated) - 1) if self.stated else 0
         best = self.best_shown
         if best is None:
-            return stated
-        if best.score < 2 and any(each.is_aside for each in self.shown):
+            return min(stated, _UNSEEN)
+        if best.score < 3 and any(each.is_aside for each in self.shown):
             return min(stated, _ENOUGH + 0.2)
         return stated + max(best.score, 0) if stated else best.score
 
@@ -67,7 +69,7 @@ def elect(readings: list[Reading], shown: list[Shown]) -> Candidate | None:
 
 
 def _variant(candidates: dict[Decimal, Candidate], prices: set[Decimal | None]) -> Candidate | None:
-    """A page shows its default variant until its scripts run, so the visible price cannot outvote this one."""
+    """A page shows its default variant until its scripts run, so what it shows cannot outvote this."""
     own = [candidate for amount, candidate in candidates.items() if amount in prices]
     return max(own, key=lambda candidate: candidate.support, default=None)
 

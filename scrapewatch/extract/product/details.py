@@ -1,17 +1,19 @@
-"""Read all but the price from the visible page: the name, the stock and labelled values."""
+"""Read the name and the labelled values, such as "SKU: 123", from the visible page."""
 
 import re
 from collections.abc import Callable, Iterator
 from functools import cache
 
+from scrapewatch.extract.prices.words import any_of
 from scrapewatch.extract.product import hints, vocabulary
 from scrapewatch.extract.product.evidence import Reading
 from scrapewatch.extract.product.layout import Layout
-from scrapewatch.extract.product.values import gtin_of, sku_of, text_of
+from scrapewatch.extract.product.page import Page
+from scrapewatch.extract.product.values import gtin_of, name_of, sku_of, text_of
 
 _CODE = re.compile(r"(?=[\w./-]*\d)[A-Za-z0-9][\w./-]{1,38}[A-Za-z0-9](?![\w%])")
-_NOT_A_STATUS = hints.HIDDEN | hints.CHOICE | hints.LINK
-_CONDITIONAL = re.compile(r"\b(if|when|once|in.stores?|wenn|sobald|si|se|quando)\b|\?", re.IGNORECASE)
+_ID_ATTRIBUTES = ("data-sku", "data-product-id", "data-productid", "data-item-id", "data-itemid", "data-pid")
+_ID_INPUTS = "input[name*=sku i], input[name*=product i], input[name*=item i]"
 
 
 def read_details(layout: Layout) -> Reading:
@@ -23,19 +25,25 @@ def read_details(layout: Layout) -> Reading:
     return Reading(
         "visible",
         name=text_of(layout.text_of(layout.title)) if layout.title else None,
-        in_stock=_stock(layout),
         sku=labelled(vocabulary.SKU_LABEL, _code) or _sku_by_class(layout, places),
         gtin=labelled(vocabulary.GTIN_LABEL, gtin_of),
-        brand=labelled(vocabulary.BRAND_LABEL, _name),
-        model=labelled(vocabulary.MODEL_LABEL, _name),
+        brand=labelled(vocabulary.BRAND_LABEL, _short_name),
+        model=labelled(vocabulary.MODEL_LABEL, _short_name),
+    )
+
+
+def id_in_url(page: Page) -> str | None:
+    """A part of the URL that the page itself calls a product's id."""
+    nodes = page.tree.css(", ".join([_ID_INPUTS, *(f"[{name}]" for name in _ID_ATTRIBUTES)]))
+    values = (node.attributes.get(name) for node in nodes[:200] for name in (*_ID_ATTRIBUTES, "value"))
+    return next(
+        (value for value in values if value and _CODE.fullmatch(value) and page.address.holds(value)), None
     )
 
 
 @cache
 def _label_pattern(label: str) -> re.Pattern[str]:
-    return re.compile(
-        rf"\(?(?:{label})(?![^\W\d])(?P<mark>[ .:：\#№-]*)(?P<value>.*)", re.IGNORECASE | re.VERBOSE
-    )
+    return re.compile(rf"\(?(?:{any_of(label)})(?![^\W\d])(?P<mark>[ .:：#№-]*)(?P<value>.*)", re.IGNORECASE)
 
 
 def _labelled(layout: Layout, places: list[int], label: str) -> Iterator[str]:
@@ -44,12 +52,12 @@ def _labelled(layout: Layout, places: list[int], label: str) -> Iterator[str]:
     for place in places:
         if not (match := pattern.match(layout.texts[place])):
             continue
-        if not match["value"]:
+        if match["value"]:
+            is_set_off = match["mark"].strip() or (match["mark"] and _CODE.fullmatch(match["value"]))
+            yield match["value"] if is_set_off else ""
+        elif not layout.owners[place].context & (hints.LINK | hints.CONTROL | hints.HEADING):
             following = (text.lstrip(":：# ") for text in layout.texts[place + 1 : place + 3])
-            is_menu = layout.owners[place].context & (hints.LINK | hints.CONTROL | hints.HEADING)
-            yield "" if is_menu else next(filter(None, following), "")
-        elif match["mark"].strip() or " " not in match["value"] and _code(match["value"]):
-            yield match["value"]
+            yield next(filter(None, following), "")
 
 
 def _code(text: str) -> str | None:
@@ -57,42 +65,12 @@ def _code(text: str) -> str | None:
     return sku_of(match[0]) if match else None
 
 
-def _name(text: str) -> str | None:
-    return text_of(text) if len(text) <= 50 and not text.endswith(":") else None
+def _short_name(text: str) -> str | None:
+    return name_of(text) if len(text) <= 50 and not text.endswith(":") else None
 
 
 def _sku_by_class(layout: Layout, places: list[int]) -> str | None:
     texts = (layout.texts[place] for place in places[:150] if layout.owners[place].hints & hints.SKU)
     return next(
         (text for text in texts if _CODE.fullmatch(text) and not re.fullmatch(r"\d+\.\d\d?", text)), None
-    )
-
-
-def _stock(layout: Layout) -> bool | None:
-    """The status nearest to the title. A variant's label, or a promise for later, is none."""
-    for place in layout.own_places(reach=120):
-        text, box = layout.texts[place], layout.owners[place]
-        if (
-            place > layout.end_of_product
-            or box.context & _NOT_A_STATUS
-            or len(text) > 60
-            or _CONDITIONAL.search(text)
-        ):
-            continue
-        is_status = (
-            not _can_buy(layout) or box.close_hints(most_texts=3) & hints.STOCK or place == layout.buy_button
-        )
-        if is_status and vocabulary.SOLD_OUT.within(text):
-            return False
-        if vocabulary.IN_STOCK.within(text) and not vocabulary.SOLD_OUT.within(text):
-            return True
-    return True if _can_buy(layout) else None
-
-
-def _can_buy(layout: Layout) -> bool:
-    if layout.buy_button is None or layout.buy_button > layout.end_of_product:
-        return False
-    box = layout.owners[layout.buy_button]
-    return not box.context & hints.HIDDEN and not any(
-        "disabled" in each.node.attributes for each in box.outwards(3)
     )

@@ -35,8 +35,8 @@ def _keys(names: str) -> tuple[str, ...]:
 
 
 _PRICE = _keys("""
-    final_price sale_price special_price current_price selling_price discounted_price offer_price display_price
-    price_amount product_price price Price unit_sale_price prices price_info pricing price_range
+    final_price sale_price special_price current_price selling_price discounted_price offer_price
+    display_price price_amount product_price price Price unit_sale_price prices price_info pricing price_range
 """)
 _AMOUNT = (*_PRICE, *_keys("current now final sale sales gross amount value min_variant_price minimum_price"))
 _NAME = _keys("product_name product_title item_name content_name name Name title display_name")

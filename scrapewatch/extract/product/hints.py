@@ -4,14 +4,17 @@ import re
 from collections.abc import Mapping
 from functools import lru_cache
 
+from scrapewatch.extract.prices.words import any_of
+
 # Plain integers, since an enum's operators would double the time of a walk over the page.
 HIDDEN, STRUCK, LINK, CONTROL, HEADING, CHROME, OTHERS, BREADCRUMB, BUY, CHOICE = (
     1 << bit for bit in range(10)
 )
-PRICE, CURRENT, FORMER, REGULAR, ASIDE, NET, NAME, STOCK, SKU = (1 << bit for bit in range(10, 19))
+PRICE, CURRENT, FORMER, REGULAR, ASIDE, NET, NAME, STOCK, SKU, ACTION = (1 << bit for bit in range(10, 20))
 
 INHERITED = HIDDEN | STRUCK | LINK | CONTROL | HEADING | CHROME | OTHERS | BREADCRUMB | BUY | CHOICE
 """These hold for everything inside an element. The others speak only for text close to it."""
+ROLES = CURRENT | FORMER | ASIDE
 
 _BY_TAG = {
     **dict.fromkeys(["del", "s", "strike"], STRUCK),
@@ -20,31 +23,49 @@ _BY_TAG = {
     **dict.fromkeys(["select", "label"], CHOICE),
     "button": CONTROL,
     "ins": CURRENT,
+    "a": ACTION,
 }
 _BY_WORD = {
-    PRICE: r"\w*price\w*|\w*preis|prix|precio|prezzo|preco|prijs|pris|cena|pret|fiyat|harga|prc|cost|amount|money|pricing",
-    CURRENT: r"(?:current|final|sale|sales|special|now|new|our|actual|offer|deal|selling|promo|discounted|reduced)(?:price)?",
-    FORMER: r"(?:old|was|rrp|msrp|mrp|uvp|before|previous|compare|original|strike\w*|crossed|barre|ancien|antes|through"
-    r"|streich\w*|(?<!price )list(?= ?price)|retail(?= price))(?:price)?|priceold",
-    REGULAR: r"regular|standard|normal|base",
-    ASIDE: r"sav(?:e|ing|ings)|ship\w*|delivery|versand\w*|instal+ments?|monthly|financ\w+|credit|klarna|afterpay|affirm"
-    r"|cuotas?|parcel\w*|per unit|ppu|grundpreis|warranty|insurance|coupon|bonus|points|loyalty|ecotaxe?|subtotal|tier",
-    NET: r"excl\w*(?= (?:tax|vat))|ex ?vat|(?:without|no) (?:tax|vat)|netto|ht",
-    NAME: r"(?:product|item|pdp) ?(?:name|title)",
-    STOCK: r"\w*stock\w*|availab\w+|sold ?out|inventory",
+    PRICE: r"\w*price\w* \w*preis prix precio prezzo preco prijs pris cena pret fiyat prc cost amount money",
+    CURRENT: r"""
+        (current|final|sales?|special|now|new|our|actual|offer|deal|selling|promo)(price)? discounted reduced
+    """,
+    FORMER: r"""
+        (old|was|rrp|msrp|mrp|uvp|before|previous|compare|original|crossed)(price)? barre ancien antes through
+        strike\w* streich\w* (?<!price_)list_?price retail_price priceold
+    """,
+    REGULAR: r"regular standard normal base",
+    ASIDE: r"""
+        sav(e|ings?) ship\w* delivery versand\w* instal+ments? monthly financ\w+ credit klarna afterpay
+        affirm cuotas? parcel\w* per_unit ppu grundpreis warranty insurance coupon bonus points loyalty
+        ecotaxe? tier
+    """,
+    NET: r"excl\w*_(tax|vat) ex_?vat (without|no)_?(tax|vat) netto ht",
+    NAME: r"(product|item|pdp)_?(name|title)",
+    STOCK: r"\w*stock\w* availab\w+ sold_?out inventory",
     SKU: r"sku",
-    BUY: r"add ?(?:to|2) ?(?:cart|bag|basket)|buy ?(?:now|button|btn)|(?:btn|button) (?:buy|cart)",
-    CHROME: r"footer|mini ?(?:cart|basket|bag)|(?:mega|main) ?menu|navbar|top ?bar|cookies?|newsletter|announcement",
-    OTHERS: r"related|recommend\w*|recos?|similar|(?:up|cross) ?sell\w*|carousel|slider|swiper|slick|recent\w*|viewed"
-    r"|also|accessor\w+|suggest\w*|sponsored|bundle|best ?sellers?|tile|miniature|teaser|reviews|comparison",
+    ACTION: r"btn button",
+    BUY: r"add_?(to|2)_?(cart|bag|basket) buy_?(now|button|btn) (btn|button)_(buy|cart)",
+    CHROME: r"footer mini_?(cart|basket|bag) (mega|main)_?menu navbar top_?bar cookies? newsletter",
+    OTHERS: r"""
+        related recommend\w* recos? similar (up|cross)_?sell\w* carousel slider swiper slick recent\w*
+        viewed also accessor\w+ suggest\w* sponsored bundle best_?sellers? tile miniature teaser reviews
+        comparison
+    """,
     BREADCRUMB: r"breadcrumbs?",
 }
-_WORD_PATTERNS = {hint: re.compile(rf"(?<![a-z])(?:{words})(?![a-z])") for hint, words in _BY_WORD.items()}
-_ANY_WORD = re.compile(rf"(?<![a-z])(?:{'|'.join(_BY_WORD.values())})(?![a-z])")
+
+
+def _whole_words(patterns: str) -> re.Pattern[str]:
+    return re.compile(f"(?<![a-z])(?:{any_of(patterns)})(?![a-z])")
+
+
+_WORD_PATTERNS = {hint: _whole_words(patterns) for hint, patterns in _BY_WORD.items()}
+_ANY_WORD = _whole_words(" ".join(_BY_WORD.values()))
 _WORD_BREAK = re.compile(r"[-_]+|(?<=[a-z])(?=[A-Z])")
 _HIDING_CLASSES = frozenset({"hidden", "hide", "d-none", "is-hidden", "aok-hidden", "modal"})
 _SHOWN_WHEN_WIDE = re.compile(r"\b(sm|md|lg|xl)[-:](block|flex|inline|grid)")
-_NAMING_ATTRIBUTES = ("id", "itemprop", "data-testid", "data-test", "data-qa", "data-price-type")
+_NAMING_ATTRIBUTES = {"id", "itemprop", "data-testid", "data-test", "data-qa", "data-price-type"}
 
 
 def hints_of(tag: str, attributes: Mapping[str, str | None]) -> int:
@@ -53,9 +74,10 @@ def hints_of(tag: str, attributes: Mapping[str, str | None]) -> int:
         return hints
     if classes := attributes.get("class"):
         hints |= _of_classes(classes[:300])
-    for name in _NAMING_ATTRIBUTES:
-        if name in attributes:
-            hints |= _of_name((attributes[name] or "")[:100])
+        if len(attributes) == 1:
+            return hints
+    for name in attributes.keys() & _NAMING_ATTRIBUTES:
+        hints |= _of_name((attributes[name] or "")[:100])
     if style := attributes.get("style"):
         hints |= STRUCK * ("line-through" in style) | HIDDEN * ("display:none" in style.replace(" ", ""))
     if tag == "a" and not (attributes.get("href") or "#").startswith(("#", "javascript:")):

@@ -1,5 +1,6 @@
 """A page as a shopper reads it: its texts in order, its title and its buy button."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -17,6 +18,7 @@ _UNREAD_TAGS = frozenset(
     {"script", "style", "template", "noscript", "svg", "iframe", "textarea", "img", "-comment"}
 )
 _REGIONS = hints.CHROME | hints.OTHERS | hints.BREADCRUMB | hints.LINK | hints.HIDDEN | hints.BUY
+_HAS_PRICE = re.compile(r"\d[.,]\d\d\b|[$€£]")
 _REACH = 400
 """How many texts after the title can still be about its product."""
 
@@ -44,8 +46,9 @@ class Box:
         found = self.context
         for box in self.outwards(5):
             if box is self or box.end - box.start <= most_texts:
-                found |= box.hints
-        return found
+                # The innermost element that says which price this is has the last word.
+                found |= box.hints & ~hints.ROLES if found & hints.ROLES else box.hints
+        return found & ~hints.CURRENT if found & hints.FORMER else found
 
 
 class Layout:
@@ -57,7 +60,6 @@ class Layout:
         self._boxes: list[Box] = []
         if page.tree.body:
             self._read(page.tree.body)
-        self._inherit()
         self.title = self._find_title(names)
         # What wraps the title is the product's own region, whatever its classes say.
         for box in self.title.outwards(MAX_ELEMENTS) if self.title else ():
@@ -86,12 +88,24 @@ class Layout:
 
     @cached_property
     def end_of_product(self) -> int:
-        """The place of the first heading that announces other products."""
-        places = range(self.anchor + 1, min(self.anchor + _REACH, len(self.texts)))
-        headings = (place for place in places if self.owners[place].context & hints.HEADING)
-        return next(
-            (each for each in headings if vocabulary.OTHER_PRODUCTS.begin(self.texts[each])), len(self.texts)
-        )
+        """The place of the first heading that announces other products, and is followed by one."""
+        for place in range(self.anchor + 1, min(self.anchor + _REACH, len(self.texts))):
+            if self.owners[place].context & hints.HEADING and vocabulary.OTHER_PRODUCTS.begin(
+                self.texts[place]
+            ):
+                following = range(place + 1, min(place + 9, len(self.texts)))
+                if any(self._is_link(each) or _HAS_PRICE.search(self.texts[each]) for each in following):
+                    return place
+        return len(self.texts)
+
+    def is_in_card(self, place: int) -> bool:
+        """In a small element, apart from the title, that links to something with a name."""
+        small = [box for box in self.owners[place].outwards(6) if box.end - box.start <= 20]
+        apart = [box for box in small if not self.title or not box.start <= self.anchor < box.end]
+        return bool(apart) and any(map(self._is_link, range(apart[-1].start, place + 1)))
+
+    def _is_link(self, place: int) -> bool:
+        return bool(self.owners[place].context & hints.LINK) and len(self.texts[place]) > 3
 
     def texts_shared_with_title(self, place: int) -> int:
         """The size of the smallest element that holds both this text and the title."""
@@ -105,14 +119,12 @@ class Layout:
 
     def _is_buy_button(self, place: int) -> bool:
         box, text = self.owners[place], self.texts[place]
-        if len(text) > 40 or place < self.anchor:
+        if len(text) > 40 or not self.anchor <= place < self.end_of_product:
             return False
-        is_control = box.context & (hints.CONTROL | hints.BUY) or any(
-            each.node.tag == "a" for each in box.outwards(2)
-        )
-        return bool(is_control and vocabulary.BUY.within(text)) or bool(
-            box.context & hints.BUY and box.context & hints.CONTROL
-        )
+        if box.context & hints.BUY and box.context & hints.CONTROL:
+            return True
+        is_control = box.context & (hints.CONTROL | hints.BUY) or box.close_hints(most_texts=2) & hints.ACTION
+        return bool(is_control) and vocabulary.BUY.within(text)
 
     def _read(self, body: LexborNode) -> None:
         box: Box | None = Box(body, None, 0, 0)
@@ -132,7 +144,8 @@ class Layout:
 
     def _open(self, node: LexborNode, tag: str, parent: Box) -> Box:
         attributes = node.attributes
-        box = Box(node, parent, hints.hints_of(tag, attributes), len(self.texts))
+        own = hints.hints_of(tag, attributes)
+        box = Box(node, parent, own, len(self.texts), 0, (own | parent.context) & hints.INHERITED)
         self._boxes.append(box)
         if tag == "input" and attributes.get("type") in ("submit", "button", "image"):
             box.hints |= hints.CONTROL

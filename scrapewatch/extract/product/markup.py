@@ -14,6 +14,7 @@ from scrapewatch.extract.product.values import (
     gtin_of,
     listed,
     money_of,
+    name_of,
     sku_of,
     stock_of,
     text_of,
@@ -29,10 +30,10 @@ _NOT_THE_PRICE = re.compile(
 _SAME_PRODUCT = 0.4
 
 
-def read_markup(page: Page) -> list[Reading]:
+def read_schema(page: Page) -> list[Reading]:
     sources: dict[Origin, list[Any]] = {"json-ld": json_ld(page.tree), "microdata": microdata(page.tree)}
     readings = [_own_product(page, origin, roots) for origin, roots in sources.items()]
-    return [*filter(None, readings), _open_graph(page)]
+    return list(filter(None, readings))
 
 
 def _own_product(page: Page, origin: Origin, roots: list[Any]) -> Reading | None:
@@ -116,8 +117,8 @@ def _reading(page: Page, origin: Origin, product: Item) -> Reading:
         in_stock=stock_of(product.get("availability")),
         sku=sku_of(product.get("sku")) or sku_of(product.get("productid")),
         gtin=_gtin(product),
-        brand=text_of(product.get("brand")) or text_of(product.get("manufacturer")),
-        model=text_of(product.get("model")) or text_of(product.get("mpn")),
+        brand=name_of(product.get("brand")) or name_of(product.get("manufacturer")),
+        model=name_of(product.get("model")) or name_of(product.get("mpn")),
         offers=tuple(offers or _offers(page, product)),
     )
 
@@ -189,7 +190,7 @@ def _is_asked_for(page: Page, item: Item) -> bool:
     return page.address.selects(sku_of(item.get("sku"))) or page.address.selects(_gtin(item))
 
 
-def _open_graph(page: Page) -> Reading:
+def read_open_graph(page: Page) -> Reading:
     def tag(*names: str) -> str | None:
         keys = (f"{prefix}:{name}" for name in names for prefix in ("product", "og", "og:product"))
         return next((page.meta[key] for key in keys if key in page.meta), None)
@@ -205,7 +206,7 @@ def _open_graph(page: Page) -> Reading:
         in_stock=stock_of(tag("availability")),
         sku=sku_of(tag("retailer_item_id", "retailer_part_no", "sku")),
         gtin=gtin_of(tag("gtin", "ean", "upc", "isbn")),
-        brand=tag("brand"),
+        brand=name_of(tag("brand")),
         model=tag("mfr_part_no"),
         offers=(Offer(price.amount, currency or price.currency),) if price else (),
     )

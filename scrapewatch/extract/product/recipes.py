@@ -6,13 +6,16 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
+import regex
+
 from scrapewatch.extract.prices.elements import price_text
 from scrapewatch.extract.prices.places import domain_of
 from scrapewatch.extract.product.page import Page
 from scrapewatch.extract.product.values import displayed_money, gtin_of, money_of, sku_of, stock_of, text_of
 from scrapewatch.model.values import Money
 from scrapewatch.sources.base import parse_toml, validated
-from scrapewatch.sources.shops import Shop, split_selector
+from scrapewatch.sources.kinds import split_selector
+from scrapewatch.sources.shops import Shop
 
 _TEXT_READERS = {"name": text_of, "sku": sku_of, "gtin": gtin_of, "brand": text_of, "model": text_of}
 _MAX_MATCHES = 20
@@ -43,7 +46,7 @@ def product_id(url: str, shops: Sequence[Shop] = ()) -> str | None:
 
 
 def id_in(url: str | None, shop: Shop) -> str | None:
-    match = re.search(shop.product_id, url) if url and shop.product_id else None
+    match = regex.search(shop.product_id, url) if url and shop.product_id else None
     return next(filter(None, match.groups()), None) if match else None
 
 

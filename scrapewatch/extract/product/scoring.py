@@ -1,6 +1,7 @@
 """Score each price tag by how likely it is to be what the page's product costs now."""
 
 import math
+import re
 from collections import defaultdict
 from dataclasses import dataclass
 from decimal import Decimal
@@ -14,13 +15,15 @@ from scrapewatch.model.values import Money
 _POINTS = {
     hints.PRICE: 2.0,
     hints.REGULAR: -0.3,
+    hints.FORMER: -1.5,
     hints.HIDDEN: -2.5,
     hints.LINK: -2.5,
     hints.CHOICE: -1.5,
     hints.CHROME: -4.0,
     hints.OTHERS: -4.0,
 }
-_ELSEWHERE = hints.CHROME | hints.OTHERS | hints.LINK
+_ELSEWHERE = hints.CHROME | hints.OTHERS | hints.LINK | hints.HIDDEN
+_PERCENTAGE = re.compile(r"(?<![\d.,])(\d\d?) ?%|% ?(\d\d?)\b")
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,35 +39,66 @@ def scored(layout: Layout, tags: list[Tag]) -> list[Shown]:
     cards = _in_repeated_cards(layout, tags)
     shown, earlier = [], set[Decimal]()
     for index, tag in enumerate(tags):
-        is_aside = _is_aside(tag)
+        beside = [other for other in tags[max(index - 3, 0) : index + 4] if _are_a_pair(tag, other)]
+        is_aside = _is_marked_aside(tag) or any(_is_replaced(layout, tag, other) for other in beside)
         score = _by_looks(tag) + _by_place(layout, tag) - 6 * is_aside - 3 * (index in cards)
-        score += 1.5 * any(_replaces(tag, other) for other in tags[max(index - 2, 0) : index + 3])
-        is_own = not tag.hints & (_ELSEWHERE | hints.HIDDEN) and tag.place >= layout.anchor - 5
-        if is_own and not is_aside:
+        score += max((_by_comparison(tag, other) for other in beside), default=0)
+        if not is_aside and not tag.hints & _ELSEWHERE and tag.place >= layout.anchor - 5:
             # A shop states the price first, and its extras afterwards.
             score += -0.3 * min(len(earlier - {tag.money.amount}), 4) if earlier else 0.7
             earlier.add(tag.money.amount)
-        shown.append(Shown(tag.money, tag.mention.sign, score, is_aside and tag.place < layout.anchor + 80))
+        is_near = abs(tag.place - layout.anchor) < 80 and not tag.hints & _ELSEWHERE
+        shown.append(Shown(tag.money, tag.mention.sign, score, is_aside and is_near))
     return shown
 
 
-def _is_former(tag: Tag) -> bool:
-    by_class = tag.hints & hints.FORMER and not tag.hints & hints.CURRENT
-    return bool(tag.hints & hints.STRUCK or by_class or words.FORMER.within(tag.mention.before[-30:]))
+def _are_a_pair(tag: Tag, other: Tag) -> bool:
+    """Side by side, and alike enough to be one product's price before and after a reduction."""
+    low, high = sorted([tag.money.amount, other.money.amount])
+    is_beside = abs(other.place - tag.place) <= 6 and not (tag.hints ^ other.hints) & _ELSEWHERE
+    one_currency = len({tag.money.currency, other.money.currency} - {None}) <= 1
+    return is_beside and one_currency and high / 10 < low < high
 
 
-def _is_aside(tag: Tag) -> bool:
-    by_class = tag.hints & (hints.FORMER | hints.ASIDE) and not tag.hints & hints.CURRENT
+def _is_marked_aside(tag: Tag) -> bool:
+    by_class = tag.hints & hints.ASIDE and not tag.hints & hints.CURRENT
     # Shopify and Magento call a price that is not reduced "Regular price".
     by_label = tag.mention.is_aside and tag.mention.before.lower().rstrip(": ") != "regular price"
     return bool(tag.hints & hints.STRUCK or by_class or by_label)
 
 
-def _replaces(tag: Tag, other: Tag) -> bool:
-    """A lower price beside a former one is the current price."""
-    is_beside = abs(other.place - tag.place) <= 6 and not other.hints & hints.HIDDEN
-    is_lower = other.money.amount / 10 < tag.money.amount < other.money.amount
-    return is_beside and is_lower and (_is_former(other) or bool(other.hints & hints.REGULAR))
+def _seems_former(tag: Tag) -> bool:
+    return bool(tag.hints & (hints.STRUCK | hints.FORMER)) or words.FORMER.within(tag.mention.before[-30:])
+
+
+def _is_net(tag: Tag) -> bool:
+    return bool(tag.hints & hints.NET) or tag.mention.is_before_tax
+
+
+def _is_replaced(layout: Layout, tag: Tag, other: Tag) -> bool:
+    """Style sheets often do the striking through, but a class or a percentage gives it away."""
+    if other.money.amount > tag.money.amount or _is_marked_aside(other) or _is_net(other) != _is_net(tag):
+        return False
+    if _seems_former(tag):
+        return True
+    first, last = sorted([tag.place, other.place])
+    around = " ".join(text for text in layout.texts[max(first - 2, 0) : last + 4] if len(text) <= 16)
+    reduction = 100 - 100 * other.money.amount / tag.money.amount
+    adds_up = any(abs(int(after or before) - reduction) < 1 for after, before in _PERCENTAGE.findall(around))
+    return adds_up and last - first <= 3 and not _has_condition(other)
+
+
+def _has_condition(tag: Tag) -> bool:
+    return vocabulary.CONDITION.within(f"{tag.mention.before} {tag.mention.after}")
+
+
+def _by_comparison(tag: Tag, other: Tag) -> float:
+    """Of two prices side by side, the lower is the reduced one, or the start of a range."""
+    if tag.money.amount > other.money.amount or _is_net(tag) or _has_condition(tag):
+        return 0
+    if _seems_former(other) or other.hints & hints.REGULAR:
+        return 1.5
+    return 1.4 * (abs(other.place - tag.place) <= 2 and tag.money.amount > other.money.amount / 4)
 
 
 def _by_looks(tag: Tag) -> float:
@@ -72,9 +106,8 @@ def _by_looks(tag: Tag) -> float:
     score = sum(points for hint, points in _POINTS.items() if tag.hints & hint)
     score += 0.8 * bool(tag.hints & hints.CURRENT or mention.is_current)
     score += 1.0 * vocabulary.PRICE_LABEL.within(mention.before[-25:])
-    score -= 3.0 * bool(tag.hints & hints.NET or mention.is_before_tax)
     score += 0.7 * words.AFTER_TAX.within(f"{mention.before[-25:]} {mention.after[:25]}")
-    score -= 1.5 * (mention.sign is None)
+    score -= 2.5 * _is_net(tag) + 2.0 * _has_condition(tag) + 1.5 * (mention.sign is None)
     return score - min(max(tag.length - 25, 0) / 12, 3)
 
 
@@ -85,26 +118,16 @@ def _by_place(layout: Layout, tag: Tag) -> float:
     if layout.buy_button is not None:
         before_button = layout.buy_button - tag.place
         score += 1.5 * math.exp(-before_button / 30 if before_button >= 0 else before_button / 6)
-    return score - 4 * (tag.place > layout.end_of_product) - 1.5 * (layout.title is None)
+    return score - 4.5 * (tag.place > layout.end_of_product) - 1.5 * (layout.title is None)
 
 
 def _in_repeated_cards(layout: Layout, tags: list[Tag]) -> set[int]:
-    """The tags whose markup recurs, each time beside a link, as in a listing or an unnamed carousel."""
+    """The tags whose markup recurs, each time beside a name, as in a listing or an unnamed carousel."""
     alike: dict[tuple[str, ...], list[int]] = defaultdict(list)
     for index, tag in enumerate(tags):
-        boxes = list(layout.owners[tag.place].outwards(4))
-        if _is_in_card(layout, tag):
-            alike[
-                (boxes[0].node.attributes.get("class") or "", *(box.node.tag or "" for box in boxes))
-            ].append(index)
-    return {
-        index for group in alike.values() if len({tags[each].place for each in group}) >= 2 for index in group
-    }
-
-
-def _is_in_card(layout: Layout, tag: Tag) -> bool:
-    """In a small element, apart from the title, that links to something with a name."""
-    small = [box for box in layout.owners[tag.place].outwards(6) if box.end - box.start <= 20]
-    apart = [box for box in small if not box.start <= layout.anchor < box.end or not layout.title]
-    places = range(apart[-1].start, tag.place + 1) if apart else range(0)
-    return any(layout.owners[place].context & hints.LINK and len(layout.texts[place]) > 3 for place in places)
+        if layout.is_in_card(tag.place):
+            boxes = list(layout.owners[tag.place].outwards(4))
+            classes = boxes[0].node.attributes.get("class") or ""
+            alike[(classes, *(box.node.tag or "" for box in boxes))].append(index)
+    repeated = (group for group in alike.values() if tags[group[0]].place != tags[group[-1]].place)
+    return {index for group in repeated for index in group}

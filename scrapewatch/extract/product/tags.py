@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 
+from scrapewatch.extract.prices import words
 from scrapewatch.extract.prices.currencies import sign_pattern
 from scrapewatch.extract.prices.elements import joined
 from scrapewatch.extract.prices.mentions import Mention, mentions
@@ -15,7 +16,8 @@ from scrapewatch.extract.product.values import plausible
 from scrapewatch.model.errors import UnreadableValueError
 from scrapewatch.model.values import Money
 
-MAX_TAGS = 400
+MAX_TAGS = 200
+_REACH = 2_000
 _DIGIT = re.compile(r"\d")
 _OPEN_NUMBER = re.compile(r"(?<![\d.,])(\d{1,3}([., ]\d{3})+|\d+)( ?€| ?[.,])?$")
 _REST_OF_NUMBER = re.compile(r"[.,]|[.,] ?[-–]+|[.,]? ?\d\d( ?[^\d%]{1,4})?|[.,]\d{3}([.,]\d\d)?")
@@ -35,12 +37,13 @@ class Tag:
 def price_tags(layout: Layout, place: Place) -> list[Tag]:
     tags: list[Tag] = []
     done = 0
-    for index in range(max(layout.anchor - 300, 0), len(layout.texts)):
+    for index in range(max(layout.anchor - 300, 0), min(layout.anchor + _REACH, len(layout.texts))):
         text = layout.texts[index]
         if index >= done and len(text) <= 200 and _DIGIT.search(text):
             start, end = _extent(layout, index, done)
             if found := list(_tags_in(layout, place, index, range(start, end), done)):
-                tags, done = tags + found, end
+                tags += found
+                done = end
             if len(tags) >= MAX_TAGS:
                 break
     return tags
@@ -100,7 +103,9 @@ def _are_close(layout: Layout, place: int, other: int, most_texts: int = 8) -> b
 
 
 def _tags_in(layout: Layout, place: Place, index: int, run: range, done: int) -> Iterator[Tag]:
-    text = joined(layout.texts[run.start : run.stop])
+    text = joined(layout.texts[run.start : run.stop]) if len(run) > 1 else layout.texts[index]
+    if not _BARE_NUMBER.fullmatch(text) and not _sign().search(text):
+        return
     close_hints = layout.owners[index].close_hints(most_texts=len(run) + 2)
     close_hints |= layout.owners[index].close_hints(most_texts=12) & hints.PRICE
     label = layout.texts[run.start - 1] if run.start > done else ""
@@ -115,7 +120,7 @@ def _tags_in(layout: Layout, place: Place, index: int, run: range, done: int) ->
 
 
 def _is_unsigned_price(text: str, label: str, close_hints: int) -> bool:
-    if not _BARE_NUMBER.fullmatch(text) or len(text) < 2:
+    if len(text) < 2:
         return False
     return bool(close_hints & hints.PRICE) or (len(label) < 20 and vocabulary.PRICE_LABEL.within(label))
 
@@ -126,9 +131,9 @@ def _label(layout: Layout, index: int, run: range, text: str) -> str:
 
 
 def _tail(layout: Layout, index: int, run: range) -> str:
-    if not _are_close(layout, index, run.stop, len(run) + 2) or layout.texts[run.stop].endswith(":"):
-        return ""
-    return layout.texts[run.stop][:40]
+    text = layout.texts[run.stop][:40] if _are_close(layout, index, run.stop) else ""
+    is_its_own = _are_close(layout, index, run.stop, len(run) + 2) or words.BEFORE_TAX.begin(text.lstrip("("))
+    return text if is_its_own and not text.endswith(":") else ""
 
 
 def _money(mention: Mention, place: Place) -> Money | None:

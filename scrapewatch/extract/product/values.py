@@ -39,6 +39,12 @@ def text_of(value: Any) -> str | None:
     return None if text.lower() in _NOTHING or "{{" in text else text.encode(errors="replace").decode()
 
 
+def name_of(value: Any) -> str | None:
+    """A brand or a model, without its label and not a template's unfilled variable."""
+    text = (text_of(value) or "").rpartition(": ")[2]
+    return text if text and not text.startswith(("$", "http:", "https:")) else None
+
+
 def money_of(value: Any, place: Place) -> Money | None:
     """A price meant for programs. Shops also put displayed prices there, which are read as such."""
     text = text_of(value) or ""

@@ -3,15 +3,16 @@
 from scrapewatch.extract.prices.words import Words
 
 BUY = Words(r"""
-    add_to_(shopping_|my_)?(cart|bag|basket|trolley|order) buy\b pre-?order place_bid
-    in_den_(warenkorb|einkaufs) (jetzt_)?kaufen zum_warenkorb ajouter_au_panier acheter j'achète a[ñn]adir_a
-    agregar_a comprar adicionar aggiungi_al_carrello acquista compra\b in_(de_|het_|mijn_)?winkel bestel
-    toevoegen_aan_winkel köp\b kjøp\b køb\b l[äæe]gg?_i_ lisää_ostoskoriin osta\b (dodaj_)?do_koszyka kup\b
-    kupuj (vložit_|přidat_|pridať_)?do_košík koupit kúpiť (dodaj_)?[uv]_(košaric|korp) kupi\b kosárba
-    adaug[aă]_[iî]n_co cump[aă]r[aă]\b sepete_ekle satın_al į_krepšelį (pievienot_)?grozam lisa_(ostu)?korvi
-    (добавить_)?в_корзину купить купити (до|в|у)_кошик купи\b добави_в (προσθήκη_)?στο_καλάθι αγορά カートに
-    購入 加入购物车 加入購物車 立即购买 장바구니 구매하기 thêm_vào_giỏ mua_ngay beli\b tambah_ke_keranjang
-    หยิบใส่ ซื้อ [أا]ضف_[إا]لى اشتر افزودن_به_سبد הוסף_לסל הוספה_לסל
+    add_to_(shopping_|my_)?(cart|bag|basket|trolley|order) buy\b ^(pre-?)?order(_now)?$ naroči objedna
+    заказать place_bid in_den_(warenkorb|einkaufs) (jetzt_)?kaufen zum_warenkorb ajouter_au_panier acheter
+    j'achète a[ñn]adir_a agregar_a comprar adicionar aggiungi_al_carrello acquista compra\b
+    in_(de_|het_|mijn_)?winkel bestel toevoegen_aan_winkel köp\b kjøp\b køb\b l[äæe]gg?_i_ lisää_ostoskoriin
+    osta\b (dodaj_)?do_koszyka kup\b kupuj (vložit_|přidat_|pridať_)?do_košík koupit kúpiť
+    (dodaj_)?[uv]_(košaric|korp) kupi\b kosárba adaug[aă]_[iî]n_co cump[aă]r[aă]\b sepete_ekle satın_al
+    į_krepšelį (pievienot_)?grozam lisa_(ostu)?korvi (добавить_)?в_корзину купить купити (до|в|у)_кошик
+    купи\b добави_в (προσθήκη_)?στο_καλάθι αγορά カートに 購入 加入购物车 加入購物車 立即购买 장바구니
+    구매하기 thêm_vào_giỏ mua_ngay beli\b tambah_ke_keranjang หยิบใส่ ซื้อ [أا]ضف_[إا]لى اشتر افزودن_به_سبد
+    הוסף_לסל הוספה_לסל
 """)
 SOLD_OUT = Words(r"""
     out_of_stock sold_out (currently|temporarily)_unavailable unavailable\W*$ no_longer_available
@@ -33,8 +34,8 @@ IN_STOCK = Words(r"""
     stokta в_наличии в_наявності в_наличност διαθέσιμο 在庫あり 有货 有貨 còn_hàng متوفر במלאי
 """)
 ERROR_PAGE = Words(r"""
-    (error|fehler|erreur|errore?|ошибка)\W*([45]\d\d|$|[-|:])
-    [45]\d\d\W*($|error|not_|page|forbidden|bad_|server) not_found
+    (error|fehler|erreur|errore|ошибка)\W*[45]\d\d ^(error|oops|sorry)\b
+    ^[45]\d\d\W*($|error|page|forbid|bad_) (?<=[-|:]_)404$ not_found
     (page|product)_(cannot|can't|could_not|couldn't)_be_found (couldn't|can't|cannot)_find access_denied
     (service|temporarily|page|site)_(is_)?(currently_)?unavailable internal_server_error bad_gateway
     gateway_time something_went_wrong too_many_requests robot_check just_a_moment\W*$ (under|for)_maintenance
@@ -50,28 +51,31 @@ OTHER_PRODUCTS = Words(r"""
     podobn související produse_similare hasonló benzer похожие с_этим рекоменду схожі 関連商品 おすすめ 相关
     推荐
 """)
+CONDITION = Words(r"""
+    member club with_(card|code|coupon|trade) subscri trade-in used\b refurbished mitglied gebraucht adhérent
+    d'occasion s[oó]cio usato z_kodem s_kódem по_карте с_картой по_промокоду опт\b 会员 会員 approx
+""")
 PRICE_LABEL = Words(r"""
     price preis prix precio prezzo preço prijs pris hinta cena cijena kaina ár\b pre[tț] fiyat цена ціна
     стоимость τιμή 価格 价格 價格 가격 giá harga ราคา السعر قیمت מחיר
 """)
 
 SKU_LABEL = r"""
-    sku|asin|item\ ?(?:no|number|code|id|\#)|(?:product|article|stock|web|catalog(?:ue)?)\ ?(?:code|number|no|id|ref|\#)
-    |(?:art|artikel|bestell|vare|produkt)[-.\ ]*(?:nr|no|nummer)|artikelcode|productcode|produktcode|tuotenumero
-    |r[ée]f(?:[ée]rence|er[eê]ncia)?(?:\ (?:produit|produto|article))?|riferimento|code(?:\ (?:article|produit))?
-    |c[óo]d(?:igo|ice)?\.?(?:\ (?:d[eo]l?\ )?(?:produ[c]?to|art[ií]culo|articolo|prodotto|produs))?|id\ produ\w+
-    |k[óo]d(?:\ (?:produktu|zboží|tovaru|towaru))?|(?:nr|numer)\ katalogowy|indeks|(?:katalogové|objednací)\ číslo
-    |šifra(?:\ \w+)?|cikkszám|termékkód|(?:ürün|stok)\ kodu|артикул|арт|код(?:\ (?:товар[ау]|продукта))?
-    |κωδικός(?:\ προϊόντος)?|商品(?:番号|コード|编号|編號)|品番|货号|상품\ ?(?:코드|번호)|mã\ (?:sản\ phẩm|sp)|מק"ט
+    asin (\w+_)?sku (\w+_)?item_?(no|number|code|id|#) (product|article|stock|web)_?(code|number|no|id|ref|#)
+    catalog(ue)?_(number|no) (art|artikel|bestell|vare|produkt)[-._]*(nr|no|nummer) (artikel|produ[ck]t)code
+    tuotenumero r[ée]f([ée]rence|er[eê]ncia)?(_(produit|produto|article))? riferimento
+    code(_(article|produit))?
+    c[óo]d(igo|ice)?\.?(_(d[eo]l?_)?(produc?to|art[ií]culo|articolo|prodotto|produs))? id_produ\w+ indeks
+    k[óo]d(_(produktu|zboží|tovaru|towaru))? (nr|numer)_katalogowy (katalogové|objednací)_číslo šifra(_\w+)?
+    cikkszám termékkód (ürün|stok)_kodu артикул арт код(_(товар[ау]|продукта))? κωδικός(_προϊόντος)?
+    商品(番号|コード|编号|編號) 品番 货号 상품_?(코드|번호) mã_(sản_phẩm|sp) מק"ט
 """
-GTIN_LABEL = (
-    r"gtin(?:-?1[234])?|ean(?:[-\ ]?(?:13|code))?|upc|isbn(?:-?13)?|barcode|штрих-?код|jan(?:コード)?"
-)
+GTIN_LABEL = r"gtin(-?1[234])? ean([-_]?(13|code))? upc isbn(-?13)? barcode штрих-?код jan(コード)?"
 BRAND_LABEL = r"""
-    brand|manufacturer|marke|hersteller|marque|marca|merk|varumärke|mærke|marka|producent|značka|výrobce|výrobca
-    |proizvajalec|márka|gyártó|producător|бренд|производитель|виробник|ブランド|メーカー|品牌|브랜드
+    brand manufacturer marke hersteller marque marca merk varumärke mærke marka producent značka výrobc[ea]
+    proizvajalec márka gyártó producător бренд производитель виробник ブランド メーカー 品牌 브랜드
 """
 MODEL_LABEL = r"""
-    (?:item\ )?model(?:\ (?:number|no))?|mpn|(?:manufacturer\ )?part\ (?:number|no)|modell(?:nummer|o)?|modèle|modelo
-    |herstellernummer|модель|型番|型号|모델명
+    (item_)?model(_(number|no))? mpn (manufacturer_)?part_(number|no) modell(nummer|o)? modèle modelo
+    herstellernummer модель 型番 型号 모델명
 """

@@ -1,0 +1,92 @@
+"""`extract`: one product page to its values."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from scrapewatch.cli.options import current_project, directory_option
+from scrapewatch.model.errors import SettingsError
+
+if TYPE_CHECKING:
+    from scrapewatch.extract.product import Product
+
+
+def _checked_locale(_context: click.Context, _option: click.Parameter, name: str | None) -> str | None:
+    from scrapewatch.sources.locales import check_locale
+
+    try:
+        return check_locale(name) if name else None
+    except ValueError as error:
+        raise click.BadParameter(str(error)) from None
+
+
+@click.command()
+@click.argument("page", metavar="FILE_OR_URL")
+@click.option(
+    "--url", metavar="URL", help="Where a saved page came from. Settles its variant, currency and recipe."
+)
+@click.option(
+    "--locale",
+    metavar="LOCALE",
+    callback=_checked_locale,
+    help="How the page writes numbers, such as de-DE. Default: as it says.",
+)
+@click.option("--no-recipes", is_flag=True, help="Leave out the bundled recipes for large stores.")
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object, with null where unknown.")
+@directory_option
+def extract(page: str, url: str | None, locale: str | None, no_recipes: bool, as_json: bool) -> None:
+    """Read the name, price, stock and codes from one product page."""
+    from dataclasses import asdict
+
+    from scrapewatch.extract.product import extract_product
+    from scrapewatch.fetch import Client, Manners
+    from scrapewatch.model.urls import is_web_url
+    from scrapewatch.model.values import to_json
+
+    if url and not is_web_url(url):
+        raise SettingsError(f"--url: {url!r} should start with http:// or https://")
+    project = current_project()
+    if is_web_url(page):
+        with Client(project.contact) as client:
+            response = client.session().fetch(page)
+        # A fragment can name the variant, and never reaches the server.
+        html, url = response.text, url or (page if page.startswith(f"{response.url}#") else response.url)
+    else:
+        html = _saved_page(Path(page), Manners().max_bytes)
+    product = extract_product(
+        html, url, shops=project.settings.shops, bundled_recipes=not no_recipes, locale=locale
+    )
+    click.echo(to_json(asdict(product)) if as_json else _table(product))
+
+
+def _saved_page(file: Path, max_bytes: int) -> str:
+    import gzip
+    import zlib
+
+    from w3lib.encoding import html_to_unicode
+
+    try:
+        with gzip.open(file) if file.suffix.lower() == ".gz" else file.open("rb") as stream:
+            body = stream.read(max_bytes + 1)
+    except (OSError, EOFError, zlib.error) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise SettingsError(f"{file}: {reason}; give a saved page, or a URL starting with https://") from None
+    if len(body) > max_bytes:
+        raise SettingsError(f"{file}: larger than the limit of {max_bytes:,} bytes for a page")
+    return html_to_unicode(None, body)[1]
+
+
+def _table(product: "Product") -> str:
+    from dataclasses import asdict
+
+    values = asdict(product) | {"in_stock": {True: "yes", False: "no", None: None}[product.in_stock]}
+    origins = product.origins
+    del values["origins"]
+    return "\n".join(
+        f"{name:9} {value}  ({origins[name]})" if name in origins else f"{name:9} unknown"
+        for name, value in values.items()
+    )
+
+
+COMMANDS = [extract]
