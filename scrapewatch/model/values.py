@@ -7,7 +7,7 @@ from typing import Any, TypeAlias, TypeGuard
 
 import msgspec
 
-Value: TypeAlias = "str | int | Decimal | bool | list[Value] | dict[str, Value] | None"
+Value: TypeAlias = str | int | Decimal | bool | list["Value"] | dict[str, "Value"] | None
 Row: TypeAlias = dict[str, Value]
 
 _encoder = msgspec.json.Encoder(decimal_format="number")

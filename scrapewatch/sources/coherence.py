@@ -173,6 +173,11 @@ def _early_stops(source: Source) -> Mistakes:
             "in any other order new rows hide behind old ones",
         ),
         (stops and not source.key_fields, "pages", "stopping early needs `key` or `[fingerprint]`"),
+        (
+            pages.watermark and len(source.start_urls) > 1,
+            "pages.watermark",
+            "belongs to one feed, so to one `url`",
+        ),
         (stops and (pages.scroll or pages.cursor), "pages", "stopping early needs `next` or `number`"),
     )
     if pages.watermark:

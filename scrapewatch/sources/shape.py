@@ -26,6 +26,8 @@ class Shape:
     """In order, each with its type: a field's own, or `currency`, or `list`."""
     readings: dict[str, str]
     """By column, a digest of how it is read."""
+    reading: str
+    """One digest of how all the declared columns are read."""
     scope: str
     """A digest of all that decides which rows there are."""
 
@@ -36,7 +38,7 @@ class Shape:
 
     def reads_like(self, other: "Shape") -> bool:
         """Whether the same pages give the same rows under both."""
-        return (self.key, self.readings, self.scope) == (other.key, other.readings, other.scope)
+        return (self.key, self.reading, self.scope) == (other.key, other.reading, other.scope)
 
 
 def shape_of(source: Source, found: Iterable[str] = ()) -> Shape:
@@ -58,6 +60,7 @@ def shape_of(source: Source, found: Iterable[str] = ()) -> Shape:
         source.tracked,
         columns,
         readings,
+        digest(sorted((name, readings[name]) for name in source.all_fields)),
         _scope(source),
     )
 
@@ -75,7 +78,9 @@ def _with_undeclared(source: Source, found: list[str]) -> Mapping[str, FieldSpec
 
 def _scope(source: Source) -> str:
     chosen = source.model_dump(
-        mode="json", exclude_defaults=True, include={"door", "format", "rows", "body", "cells", "fingerprint"}
+        mode="json",
+        exclude_defaults=True,
+        include={"door", "format", "rows", "body", "headers", "cells", "fingerprint"},
     )
     paging = _said(source.pages, {"max"})
     total = source.expect.total and _said(source.expect.total)

@@ -1,0 +1,97 @@
+"""The quality gate: whether a walk that met no fault is also plausible."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from scrapewatch.model.values import currency_column, from_json
+from scrapewatch.sources.source import CELL_COUNT, Source
+
+_FEW = 5
+
+
+@dataclass(frozen=True)
+class Coverage:
+    rows: int
+    unreadable: int
+    filled: dict[str, int]
+    """By column, how many rows have a value."""
+    occupied: int = 0
+    """How many cells are not zero."""
+
+
+def coverage_of(rows: Iterable[tuple[str, bool]]) -> Coverage:
+    """Each row is its JSON, and whether it was readable."""
+    count = unreadable = occupied = 0
+    layouts: Counter[tuple[tuple[str, ...], tuple[bool, ...]]] = Counter()
+    for data, readable in rows:
+        row = from_json(data)
+        count += 1
+        unreadable += not readable
+        occupied += bool(row.get(CELL_COUNT))
+        layouts[tuple(row), tuple([value is not None and value != [] for value in row.values()])] += 1
+    filled: dict[str, int] = {}
+    for (names, has_values), times in layouts.items():
+        for name, has_value in zip(names, has_values, strict=True):
+            filled[name] = filled.get(name, 0) + has_value * times
+    return Coverage(count, unreadable, filled, occupied)
+
+
+def objections(
+    source: Source, now: Coverage, before: Coverage | None, complete: bool, confirmed: bool
+) -> list[str]:
+    """Reasons to hold the run. `confirmed`: the site's own total agrees with the rows."""
+    found = [*_unmet_expectations(source, now, complete)]
+    if before:
+        found += _collapsed_fields(source, now, before)
+        if complete and not confirmed:
+            found += _fall_in_rows(source, now, before)
+    return found
+
+
+def _unmet_expectations(source: Source, now: Coverage, complete: bool) -> Iterator[str]:
+    expect = source.expect
+    if complete and now.rows < expect.min_rows:
+        yield f"{now.rows:,} rows are fewer than `expect.min_rows`, {expect.min_rows:,}"
+    if expect.max_rows and now.rows > expect.max_rows:
+        yield f"{now.rows:,} rows are more than `expect.max_rows`, {expect.max_rows:,}"
+    for name in expect.required:
+        if lacking := now.rows - now.filled.get(name, 0):
+            yield f"{lacking:,} of {now.rows:,} rows have no `{name}`, which is in `expect.required`"
+    if now.unreadable > expect.max_coverage_drop.of(now.rows):
+        yield f"{now.unreadable:,} of {now.rows:,} rows have a value that cannot be read"
+
+
+def _fall_in_rows(source: Source, now: Coverage, before: Coverage) -> Iterator[str]:
+    expect, lost = source.expect, before.rows - now.rows
+    if source.cells:
+        if before.occupied > expect.max_drop_rows and not now.occupied and not expect.empty:
+            yield f"all cells are empty, where {before.occupied:,} were not; check `rows`, or set `expect.empty`"
+    elif source.format != "product" and lost > max(expect.max_drop.of(before.rows), expect.max_drop_rows):
+        yield (
+            f"the rows fell from {before.rows:,} to {now.rows:,}; check `rows` and `[pages]`, "
+            "or set `expect.total` or `expect.max_drop`"
+        )
+
+
+def _collapsed_fields(source: Source, now: Coverage, before: Coverage) -> Iterator[str]:
+    # An empty cell has no values, and that is its news.
+    rows_now, rows_before = (now.occupied, before.occupied) if source.cells else (now.rows, before.rows)
+    currencies = set(map(currency_column, before.filled))
+    for name, had in before.filled.items():
+        if not rows_before or name in currencies or _may_vanish(source, name):
+            continue
+        expected = min(had, rows_before) * rows_now // rows_before
+        has = now.filled.get(name, 0)
+        is_telling = expected - has > _FEW or (had >= rows_before and not has and source.format != "product")
+        if is_telling and expected - has > source.expect.max_coverage_drop.of(expected):
+            yield (
+                f"`{name}` has a value in {has:,} of {rows_now:,} rows, where it had one in {had:,} of "
+                f"{rows_before:,}; check its selector, or set `optional = true` on it"
+            )
+
+
+def _may_vanish(source: Source, name: str) -> bool:
+    """A field that a TOML source no longer declares was taken out on purpose."""
+    spec = source.all_fields.get(name)
+    return spec.optional if spec else not source.parse

@@ -1,0 +1,42 @@
+"""Yesterday's items and tonight's rows, side by side. Both come in key order, so memory stays flat."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from scrapewatch.model.runs import ItemState
+
+
+class Stored(NamedTuple):
+    key: str
+    data: str | None
+    """JSON; None once the item is gone and not kept."""
+    state: ItemState = "seen"
+    reported: str | None = None
+    id: int = 0
+    version: int | None = None
+
+
+class Seen(NamedTuple):
+    key: str
+    data: str
+    readable: bool = True
+
+
+Pair = tuple[Stored | None, Seen | None]
+
+
+def merge(stored: Iterable[Stored], seen: Iterable[Seen]) -> Iterator[Pair]:
+    olds = iter(stored)
+    old = next(olds, None)
+    for new in seen:
+        while old and old.key < new.key:
+            yield old, None
+            old = next(olds, None)
+        if old and old.key == new.key:
+            yield old, new
+            old = next(olds, None)
+        else:
+            yield None, new
+    while old:
+        yield old, None
+        old = next(olds, None)
