@@ -123,9 +123,14 @@ CREATE TABLE held_rows (
     source INTEGER NOT NULL REFERENCES sources,
     position INTEGER NOT NULL,
     key TEXT NOT NULL,
-    data TEXT,
+    data TEXT NOT NULL,
+    readable INTEGER NOT NULL,
     PRIMARY KEY (source, position)
 ) WITHOUT ROWID;
+CREATE TABLE held_pages (
+    source INTEGER NOT NULL REFERENCES sources,
+    facts BLOB NOT NULL
+);
 
 CREATE TABLE ledger (
     id TEXT PRIMARY KEY,

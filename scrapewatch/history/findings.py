@@ -1,0 +1,19 @@
+"""What a crawl of one source found, apart from the rows themselves."""
+
+from dataclasses import dataclass, field
+from decimal import Decimal
+
+from scrapewatch.changes.edits import Edit
+from scrapewatch.changes.gate import Coverage
+from scrapewatch.model.runs import Check, Problem
+from scrapewatch.sources.shape import Shape
+
+
+@dataclass
+class Findings:
+    check: Check
+    shape: Shape
+    edit: Edit = field(default_factory=Edit)
+    coverage: Coverage = field(default_factory=lambda: Coverage(0, 0, {}))
+    problems: list[Problem] = field(default_factory=list)
+    watermark: Decimal | None = None

@@ -1,0 +1,99 @@
+"""Writing the decisions about one source's items, in bulk."""
+
+import sqlite3
+from collections import defaultdict
+from collections.abc import Iterable
+from itertools import count, islice
+
+from scrapewatch.changes.diff import Update
+from scrapewatch.changes.streams import Stored
+from scrapewatch.model.values import Value, to_json
+
+_BATCH = 2000
+_NEW_ITEM = "INSERT INTO items (id, source, key, state, first_run, version) VALUES (?, ?, ?, 'seen', ?, ?)"
+_CHANGED_ITEM = """
+UPDATE items SET state = ?1, version = ?2, reported = ?3,
+                 last_seen = CASE WHEN ?1 != 'seen' THEN coalesce(last_seen, ?4) END
+WHERE id = ?5
+"""
+_NEW_STATE = "INSERT INTO states VALUES (?, ?, ?)"
+_END_VERSION = "UPDATE versions SET until_run = ? WHERE id = ?"
+_NEW_VERSION = "INSERT INTO versions VALUES (?, ?, ?, NULL, ?)"
+_FORGET_POINTS = "DELETE FROM points WHERE item = ?"
+_FIRST_POINT = "INSERT OR IGNORE INTO points VALUES (?, ?, ?, ?, ?, ?)"
+# After a gap or an edit, only the points themselves know whether a value is new.
+_NEXT_POINT = """
+INSERT INTO points SELECT ?1, ?2, ?3, ?4, ?5, ?6 WHERE NOT EXISTS (
+    SELECT 1 FROM (
+        SELECT value, currency FROM points WHERE item = ?1 AND field = ?2 AND variant = ?3
+        ORDER BY run DESC LIMIT 1
+    ) WHERE json_extract(value, '$') IS json_extract(?5, '$') AND currency IS ?6
+)
+"""
+_NEW_CHANGE = "INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?, ?)"
+
+
+class ItemWriter:
+    def __init__(self, db: sqlite3.Connection, source: int, run: int) -> None:
+        self._db = db
+        self._source = source
+        self._run = run
+        self._item_ids = count(self._highest("SELECT max(id) FROM items") + 1)
+        self._version_ids = count(self._highest("SELECT max(id) FROM versions") + 1)
+        self._last_good_run = self._highest(
+            "SELECT max(run) FROM checks WHERE source = ? AND status = 'ok'", source
+        )
+        self._pending: defaultdict[str, list[tuple[object, ...]]] = defaultdict(list)
+
+    def write(self, updates: Iterable[Update]) -> None:
+        remaining = iter(updates)
+        while batch := list(islice(remaining, _BATCH)):
+            for update in batch:
+                item = self._change_item(update, update.old) if update.old else self._add_item(update)
+                self._add_news(item, update)
+            for statement, rows in self._pending.items():
+                self._db.executemany(statement, rows)
+            self._pending.clear()
+
+    def _add_item(self, update: Update) -> int:
+        item = next(self._item_ids)
+        version = self._add_version(item, update.data)
+        self._pending[_NEW_ITEM].append((item, self._source, update.key, self._run, version))
+        return item
+
+    def _change_item(self, update: Update, old: Stored) -> int:
+        version = old.version
+        if update.data != old.data:
+            self._pending[_END_VERSION].append((self._run, old.version))
+            version = self._add_version(old.id, update.data)
+        if update.state != old.state:
+            self._pending[_NEW_STATE].append((old.id, self._run, update.state))
+        if update.forget_points:
+            self._pending[_FORGET_POINTS].append((old.id,))
+        self._pending[_CHANGED_ITEM].append(
+            (update.state, version, update.reported, self._last_good_run, old.id)
+        )
+        return old.id
+
+    def _add_version(self, item: int, data: str | None) -> int | None:
+        if data is None:
+            return None
+        version = next(self._version_ids)
+        self._pending[_NEW_VERSION].append((version, item, self._run, data))
+        return version
+
+    def _add_news(self, item: int, update: Update) -> None:
+        for field, variant, value, currency in update.points:
+            point = (item, field, variant, self._run, to_json(value), currency and str(currency))
+            self._pending[_NEXT_POINT if update.old else _FIRST_POINT].append(point)
+        for change in update.changes:
+            percent = None if change.percent is None else float(change.percent)
+            values = (_json(change.before), _json(change.after), percent)
+            self._pending[_NEW_CHANGE].append((self._run, item, change.field or "", change.kind, *values))
+
+    def _highest(self, query: str, *arguments: object) -> int:
+        return self._db.execute(query, arguments).fetchone()[0] or 0
+
+
+def _json(value: Value) -> str | None:
+    return None if value is None else to_json(value)

@@ -1,0 +1,82 @@
+"""A source's rows as they arrive, in a temporary database that can give them back in key order."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from scrapewatch.changes.streams import Seen
+from scrapewatch.history.visits import Visit
+
+_SCHEMA = """
+PRAGMA journal_mode = OFF;
+PRAGMA cache_size = -16000;
+CREATE TABLE rows (position INTEGER PRIMARY KEY, key TEXT UNIQUE, data TEXT, readable, page, trail);
+CREATE TABLE pages (address TEXT PRIMARY KEY, position, facts);
+BEGIN;
+"""
+_BATCH = 1000
+
+
+class Staged(NamedTuple):
+    key: str
+    data: str
+    readable: bool = True
+    page: int = 0
+    """Which of the walk's pages it came from."""
+    trail: int = 0
+    """The last start URL that led to it."""
+
+
+class Stage:
+    def __init__(self, keyless: bool = False) -> None:
+        self._keyless = keyless
+        self._db = sqlite3.connect("", isolation_level=None, check_same_thread=False)
+        self._db.executescript(_SCHEMA)
+        self.count = 0
+
+    def close(self) -> None:
+        self._db.close()
+
+    def add(self, row: Staged) -> Staged | None:
+        """Returns the row that has this key already, and leaves its values as they are."""
+        if self._db.execute("INSERT OR IGNORE INTO rows VALUES (NULL, ?, ?, ?, ?, ?)", row).rowcount:
+            self.count += 1
+            return None
+        earlier = self.get(row.key)
+        self._db.execute("UPDATE rows SET trail = ? WHERE key = ?", [row.trail, row.key])
+        return earlier
+
+    def get(self, key: str) -> Staged | None:
+        query = "SELECT key, data, readable, page, trail FROM rows WHERE key = ?"
+        row = self._db.execute(query, [key]).fetchone()
+        return Staged(*row) if row else None
+
+    def replace(self, key: str, data: str, readable: bool) -> None:
+        self._db.execute("UPDATE rows SET data = ?, readable = ? WHERE key = ?", [data, readable, key])
+
+    def has_all(self, keys: Iterable[str]) -> bool:
+        return all(self._db.execute("SELECT 1 FROM rows WHERE key = ?", [key]).fetchone() for key in keys)
+
+    def in_walk_order(self) -> Iterator[Staged]:
+        """Rows may be replaced while this is being read."""
+        query = "SELECT key, data, readable, page, trail FROM rows WHERE position BETWEEN ? AND ?"
+        for first in range(1, self.count + 1, _BATCH):
+            yield from map(Staged._make, self._db.execute(query, [first, first + _BATCH - 1]).fetchall())
+
+    def in_key_order(self) -> Iterator[Seen]:
+        if not self._keyless:
+            return map(Seen._make, self._db.execute("SELECT key, data, readable FROM rows ORDER BY key"))
+        readable = (row for row in self.in_walk_order() if row.readable)
+        return (Seen(f'{{"_row":"{number:09}"}}', row.data) for number, row in enumerate(readable, 1))
+
+    def remember(self, visit: Visit) -> None:
+        self._db.execute(
+            "REPLACE INTO pages VALUES (?, ?, ?)", [visit.address, visit.position, visit.packed()]
+        )
+
+    def visit(self, address: str) -> Visit | None:
+        row = self._db.execute("SELECT facts FROM pages WHERE address = ?", [address]).fetchone()
+        return Visit.unpacked(row[0]) if row else None
+
+    def packed_visits(self) -> Iterator[tuple[str, int | None, bytes]]:
+        return self._db.execute("SELECT address, position, facts FROM pages")

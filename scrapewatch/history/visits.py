@@ -1,0 +1,34 @@
+"""What we remember of a page until the next run."""
+
+import zlib
+
+import msgspec
+
+
+class Visit(msgspec.Struct, frozen=True, omit_defaults=True):
+    address: str
+    """A digest of the request."""
+    position: int | None = None
+    """In the walk; None for the page of a single item."""
+    url: str | None = None
+    """Only where it holds no secret, and asking for it is the whole request."""
+    keys: tuple[str, ...] = ()
+    validators: dict[str, str] = {}
+    """The headers that make the next request conditional."""
+    size: int = 0
+    next: str | None = None
+    total: int | None = None
+    closed: bool = False
+    """The page ended with its closing tag."""
+    row: str = ""
+    """For a detail page, a digest of the listing's row when it was read."""
+
+    def changed(self, **facts: object) -> "Visit":
+        return msgspec.structs.replace(self, **facts)
+
+    def packed(self) -> bytes:
+        return zlib.compress(msgspec.json.encode(self))
+
+    @classmethod
+    def unpacked(cls, facts: bytes) -> "Visit":
+        return msgspec.json.decode(zlib.decompress(facts), type=cls)
