@@ -16,7 +16,7 @@ from scrapewatch.fetch.pacing import RETRY_BUDGET, Pace
 from scrapewatch.fetch.robots import ROBOT_NAME, Robots
 from scrapewatch.fetch.wire import MEGABYTE, BrokenConnectionError, Wire
 from scrapewatch.model.clock import Clock
-from scrapewatch.model.errors import DriftError, TimedOutError
+from scrapewatch.model.errors import DriftError, InfraError, TimedOutError
 from scrapewatch.model.urls import host_of, is_loopback, is_web_url, origin_of
 from scrapewatch.model.web import Request, Response, Traffic
 
@@ -70,6 +70,7 @@ class Client:
         self.user_agent = user_agent(contact)
         self.clock = clock or Clock()
         self.wire = Wire(network or Network(), self.user_agent)
+        self.is_closed = False
         self._lock = threading.Lock()
         self._paces: dict[str, Pace] = {}
         self._robots: dict[str, Robots] = {}
@@ -81,6 +82,8 @@ class Client:
         self.close()
 
     def close(self) -> None:
+        """Crawls that are still under way end at their next request."""
+        self.is_closed = True
         self.wire.close()
 
     def session(self, manners: Manners | None = None) -> "Session":
@@ -111,20 +114,20 @@ class Session:
         self.cookies = CookieJar()
         self._counting = threading.Lock()
 
-    def fetch(self, request: Request | str, verify: Verify | None = None) -> Response:
+    def fetch(self, request: Request | str, verify: Verify | None = None, retry: bool = True) -> Response:
         """The page, after any redirects. Every status but 2xx and 304 raises its failure."""
         request = Request(request) if isinstance(request, str) else request
-        response = _follow(request, partial(self._exchange_on_own_hosts, verify=verify))
+        response = _follow(request, partial(self._exchange_on_own_hosts, verify=verify, retry=retry))
         if response.status >= 300 and response.status != statuses.NOT_MODIFIED:
             raise statuses.failure_for(response, self.client.clock.now())
         return response
 
-    def exchange(self, request: Request, verify: Verify | None = None) -> Response:
+    def exchange(self, request: Request, verify: Verify | None = None, retry: bool = True) -> Response:
         """One hop, whatever its status, if robots.txt allows it."""
         crawl_delay = self.client.robots(request.url).delay_before(request.url, self._download_robots)
         own_headers = self.manners.headers.get(origin_of(request.url), {})
         return self._persist(
-            replace(request, headers={**request.headers, **own_headers}), crawl_delay, verify
+            replace(request, headers={**request.headers, **own_headers}), crawl_delay, verify, retry
         )
 
     def require_own(self, url: str) -> None:
@@ -136,14 +139,16 @@ class Session:
                 f'if that is right, add "{host_of(url)}" to `hosts`'
             )
 
-    def _exchange_on_own_hosts(self, request: Request, verify: Verify | None) -> Response:
+    def _exchange_on_own_hosts(self, request: Request, verify: Verify | None, retry: bool) -> Response:
         self.require_own(request.url)
-        return self.exchange(request, verify)
+        return self.exchange(request, verify, retry)
 
     def _download_robots(self, url: str) -> Response:
         return _follow(Request(url), self._persist)
 
-    def _persist(self, request: Request, crawl_delay: float = 0, verify: Verify | None = None) -> Response:
+    def _persist(
+        self, request: Request, crawl_delay: float = 0, verify: Verify | None = None, retry: bool = True
+    ) -> Response:
         pace = self.client.pace(request.url)
         for tries in count():
             try:
@@ -151,10 +156,10 @@ class Session:
                 if verify and response.status == 200:
                     verify(response)
             except (BrokenConnectionError, TimedOutError):
-                if not self._may_retry(pace, tries):
+                if not (retry and self._may_retry(pace, tries)):
                     raise
             else:
-                if not (statuses.is_transient(response.status) and self._may_retry(pace, tries)):
+                if not (retry and statuses.is_transient(response.status) and self._may_retry(pace, tries)):
                     break
         return response
 
@@ -164,6 +169,8 @@ class Session:
         return granted
 
     def _send(self, request: Request, pace: Pace, crawl_delay: float) -> Response:
+        if self.client.is_closed:
+            raise InfraError("the run was interrupted")
         manners = self.manners
         delay = max(manners.delay_for(request.url), crawl_delay)
         with pace.turn(delay, max(manners.patience, delay)):

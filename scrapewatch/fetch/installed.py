@@ -1,0 +1,31 @@
+"""Finding a browser on this machine. The launcher runs this file too, so it needs the standard library only."""
+
+import os
+import shutil
+from pathlib import Path
+
+_COMMANDS = (
+    "chromium",
+    "chromium-browser",
+    "google-chrome",
+    "google-chrome-stable",
+    "microsoft-edge",
+    "msedge",
+)
+_MACOS = ("Chromium", "Google Chrome", "Microsoft Edge")
+_WINDOWS = (r"Google\Chrome\Application\chrome.exe", r"Microsoft\Edge\Application\msedge.exe")
+_WINDOWS_ROOTS = ("PROGRAMFILES", "PROGRAMFILES(X86)", "LOCALAPPDATA")
+
+
+def installed_browser() -> str | None:
+    candidates = [
+        *_COMMANDS,
+        *(f"/Applications/{name}.app/Contents/MacOS/{name}" for name in _MACOS),
+        *(
+            str(Path(os.environ[root], path))
+            for root in _WINDOWS_ROOTS
+            if root in os.environ
+            for path in _WINDOWS
+        ),
+    ]
+    return next(filter(None, map(shutil.which, candidates)), None)
