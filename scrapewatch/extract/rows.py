@@ -20,6 +20,7 @@ class Reading:
 
     row: Row = field(default_factory=dict)
     errors: dict[str, str] = field(default_factory=dict)
+    key: str = ""
 
     def put(self, name: str, value: Value | Money, is_price: bool) -> None:
         self.row[name] = value.amount if isinstance(value, Money) else value

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from scrapewatch.model.errors import SettingsError
+from scrapewatch.model.values import digest
 from scrapewatch.project.files import load_source, read_text
 from scrapewatch.sources.base import nearest, parse_toml, validated
 from scrapewatch.sources.settings import Settings
@@ -78,19 +79,27 @@ class Project:
         files = self.source_files()
         if not files:
             raise SettingsError(
-                f"there are no sources in {self.scrapers}; start with `scrapewatch init` or `scrapewatch add URL`"
+                f"there are no sources in {self.scrapers}; "
+                "start with `scrapewatch init` or `scrapewatch add URL`"
             )
         sources, mistakes = [], list[str]()
         for name in dict.fromkeys(names or files):
             try:
                 if name not in files:
                     raise SettingsError(f"there is no source `{name}`{nearest(name, list(files))}")
-                sources.append(self._with_known_channels(load_source(files[name])))
+                sources.append(self._with_recipes(self._with_known_channels(load_source(files[name]))))
             except SettingsError as error:
                 mistakes += error.args
         if mistakes:
             raise SettingsError(*mistakes)
         return sources
+
+    def _with_recipes(self, source: Source) -> Source:
+        """The recipes say how a product page is read, so changing one is an edit to the source."""
+        recipes = [shop.model_dump(mode="json", exclude_defaults=True) for shop in self.settings.shops]
+        return (
+            source.edited(code_digest=digest(recipes)) if recipes and source.format == "product" else source
+        )
 
     def _with_known_channels(self, source: Source) -> Source:
         known = list(self.settings.channels)

@@ -1,0 +1,47 @@
+"""What all the crawls of one run share."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from datetime import datetime
+from importlib import import_module
+from pathlib import Path
+
+from scrapewatch.fetch import Client, Network
+from scrapewatch.model.clock import Clock
+from scrapewatch.model.urls import DEMO_STORE_HOST
+from scrapewatch.model.web import Response
+from scrapewatch.project import Project
+from scrapewatch.sources.source import Source
+
+Progress = Callable[[str, int, int], None]
+"""Told a source's name, and its pages and rows so far."""
+
+
+def _ignore(*_: object) -> None:
+    pass
+
+
+@dataclass(frozen=True)
+class Context:
+    project: Project
+    client: Client
+    now: datetime
+    progress: Progress = _ignore
+    recordings: Path | None = None
+    """Where sources that ask for a recording save it."""
+    on_page: Callable[[Response], None] = _ignore
+    """Given each page that was read, with its secrets masked."""
+
+
+@contextmanager
+def open_client(
+    project: Project, sources: Sequence[Source], now: datetime, clock: Clock | None = None
+) -> Iterator[Client]:
+    """The polite client, and the demo store on the day of `now` for as long as one of the sources needs it."""
+    with ExitStack() as stack:
+        ports = {}
+        if any(f"//{DEMO_STORE_HOST}" in url for source in sources for url in source.start_urls):
+            store = import_module("scrapewatch.demo_store").serving(now.date())
+            ports[DEMO_STORE_HOST] = stack.enter_context(store).port
+        yield stack.enter_context(Client(project.contact, Network(local_ports=ports), clock))

@@ -1,0 +1,58 @@
+"""One source's secrets: taken from the environment, learned from the site, and kept out of all output."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+from http.cookiejar import Cookie
+from typing import Any
+from urllib.parse import quote, urlsplit
+
+from scrapewatch.model.errors import InfraError
+from scrapewatch.model.secrets import VARIABLE, Secrets
+from scrapewatch.model.urls import secrets_in, with_public_urls
+
+_SESSION_COOKIE = re.compile(r"sess|sid|token|auth|[cx]srf|jwt|login|remember", re.IGNORECASE)
+_LOOKS_RANDOM = re.compile(r"(?=.*\d)(?=.*[a-z])[\w%+/=.]{16,}", re.IGNORECASE)
+
+
+class Credentials(Secrets):
+    def __init__(self, environ: Mapping[str, str]) -> None:
+        super().__init__()
+        self._environ = environ
+
+    def fill(self, setting: Any, escape: Callable[[str], str] = str) -> Any:
+        """Only for what the source's own file says: a link that holds `${NAME}` must stay as it is."""
+        if isinstance(setting, dict):
+            return {name: self.fill(each) for name, each in setting.items()}
+        if isinstance(setting, list):
+            return [self.fill(each) for each in setting]
+        if isinstance(setting, str):
+            return VARIABLE.sub(lambda found: escape(self._variable(found[1])), setting)
+        return setting
+
+    def fill_url(self, url: str) -> str:
+        filled: str = self.fill(url, lambda secret: quote(secret, safe=""))
+        self.learn_from_url(filled)
+        return filled
+
+    def learn_from_url(self, url: str) -> None:
+        for secret in [*secrets_in(url), urlsplit(url).password or ""]:
+            self.add(secret)
+
+    def learn_from_cookies(self, cookies: Iterable[Cookie]) -> None:
+        """A cookie such as `last_viewed=blue-kettle` is no secret, and masking it would alter the data."""
+        for cookie in cookies:
+            value = cookie.value or ""
+            is_private = cookie.has_nonstandard_attr("HttpOnly") or _SESSION_COOKIE.search(cookie.name)
+            if is_private or _LOOKS_RANDOM.fullmatch(value):
+                self.add(value)
+
+    def safe(self, message: str) -> str:
+        return self.mask(with_public_urls(message))
+
+    def _variable(self, name: str) -> str:
+        if not (secret := self._environ.get(name)):
+            raise InfraError(
+                f"the environment variable {name} is not set; set it, or add it to the job's secrets"
+            )
+        self.add(secret)
+        return secret

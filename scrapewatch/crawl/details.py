@@ -1,0 +1,91 @@
+"""Following each row's link for more fields."""
+
+from functools import partial
+
+from scrapewatch.crawl.harvest import Harvest
+from scrapewatch.crawl.item_pages import Allowance
+from scrapewatch.crawl.pages import Page, PageReader, raise_for_obstacle
+from scrapewatch.extract.rows import Listing, Reading, read_detail
+from scrapewatch.history.past import Past
+from scrapewatch.history.stage import Staged
+from scrapewatch.model.errors import DriftError, FailureError
+from scrapewatch.model.values import Row, currency_column, digest, from_json, to_json
+from scrapewatch.model.web import Request, Response
+from scrapewatch.sources.kinds import split_selector
+from scrapewatch.sources.source import Detail, Source
+
+
+class Details:
+    def __init__(
+        self, source: Source, detail: Detail, reader: PageReader, harvest: Harvest, past: Past
+    ) -> None:
+        self._source = source
+        self._detail = detail
+        self._reader = reader
+        self._harvest = harvest
+        self._past = past
+        self._columns = {*detail.fields, *map(currency_column, detail.fields)}
+        self._awaited = split_selector(next(iter(detail.fields.values())).select)[0] or None
+
+    def add_to_all_rows(self) -> None:
+        stage = self._harvest.stage
+        allowance = Allowance(self._source, self._harvest, stage.count, "detail pages")
+        for staged in stage.in_walk_order():
+            row = from_json(staged.data)
+            try:
+                details = self._details(staged, row)
+            except FailureError as error:
+                allowance.spend(staged.key, row[self._detail.link] or "", error)
+                details = self._last_details(staged.key)
+            stage.replace(staged.key, to_json(row | details), staged.readable)
+
+    def reread(self, row: Row) -> Row:
+        page = self._read(row, afresh=True)
+        self._harvest.stage.remember(page.visit)
+        return row | self._only_details(page.readings[0].row)
+
+    def _details(self, staged: Staged, row: Row) -> Row:
+        link, stamp = row[self._detail.link], self._stamp(row)
+        if not staged.readable:
+            return self._last_details(staged.key)
+        if not link:
+            raise DriftError(f"the row has no `{self._detail.link}`; check its selector")
+        last = self._reader.last_visit(Request(str(link)))
+        may_skip = last and (
+            self._detail.only == "new" or (self._detail.only == "changed" and last.row == stamp)
+        )
+        if last and may_skip and (details := self._last_details(staged.key)):
+            self._harvest.stage.remember(last)
+            return details
+        page = self._read(row)
+        self._harvest.count_page(page, page.visit.changed(row=stamp))
+        return self._only_details(page.readings[0].row)
+
+    def _read(self, row: Row, afresh: bool = False) -> Page:
+        request = Request(str(row[self._detail.link]))
+        return self._reader.read(request, partial(self._parse, row), self._awaited, afresh)
+
+    def _parse(self, row: Row, response: Response) -> Listing:
+        fields = self._detail.fields
+        reading = read_detail(self._source, response, fields)
+        expected = [name for name, spec in fields.items() if not spec.optional]
+        missing = [name for name in expected if reading.row[name] in (None, [])]
+        for name, error in reading.errors.items():
+            raise DriftError(f"`{name}` on {response.url}: {error}")
+        if missing and missing == expected:
+            raise DriftError(
+                f"`[detail.fields]` find nothing on {response.url}; check them, or set `optional = true`"
+            )
+        if missing:
+            raise_for_obstacle(response)
+        return Listing([Reading(row | reading.row)])
+
+    def _last_details(self, key: str) -> Row:
+        """Fields that were never read are left out, not null, so that their first reading is no change."""
+        return self._only_details(self._past.row(key) or {})
+
+    def _only_details(self, row: Row) -> Row:
+        return {name: value for name, value in row.items() if name in self._columns}
+
+    def _stamp(self, row: Row) -> str:
+        return digest([row.get(name) for name, spec in self._source.fields.items() if not spec.volatile])

@@ -1,0 +1,114 @@
+"""Gathers one source's rows on the stage, with all that the gate will want to know about them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from decimal import Decimal
+
+from scrapewatch.crawl.context import Progress
+from scrapewatch.crawl.pages import Page
+from scrapewatch.extract.rows import Reading
+from scrapewatch.history.stage import Stage, Staged
+from scrapewatch.history.visits import Visit
+from scrapewatch.model.errors import DriftError
+from scrapewatch.model.runs import Check, Problem
+from scrapewatch.model.values import Row, currency_column, from_json, to_json
+from scrapewatch.model.web import Request
+from scrapewatch.sources.source import Source
+
+MAX_ROWS = 5_000_000
+MAX_NAMED_PROBLEMS = 1000
+
+
+@dataclass(frozen=True)
+class Stop:
+    """A page that the walk asked for, and how to read it once more."""
+
+    request: Request
+    reread: Callable[[], Page]
+    had_rows: bool = False
+
+
+class Harvest:
+    def __init__(self, source: Source, stage: Stage, check: Check, progress: Progress) -> None:
+        self._source = source
+        self._progress = progress
+        self.stage = stage
+        self.check = check
+        self.stops: list[Stop] = []
+        self.problems: list[Problem] = []
+        self.doubts: list[str] = []
+        """Reasons to hold the run that only the walk can know."""
+        self.endings: list[str] = []
+        """Why the paging stopped, for each start URL."""
+        self.stated_total: int | None = None
+        self.counted = 0
+        """Rows as the site's total counts them: once for each start URL that lists them."""
+        self.watermark: Decimal | None = None
+
+    def add(self, page: Page, reread: Callable[[], Page], trail: int = 0) -> list[Reading]:
+        """Returns the rows that this start URL had not shown yet."""
+        self.stops.append(Stop(page.request, reread, bool(page.readings)))
+        fresh = []
+        for number, reading in enumerate(page.readings, 1):
+            row = Staged(reading.key, to_json(reading.row), not reading.errors, len(self.stops) - 1, trail)
+            if earlier := self.stage.add(row):
+                self._require_same(earlier, reading.row, number, page.url)
+                self.check.repeats += 1
+            else:
+                self.name_errors(reading, page.url)
+            if not earlier or earlier.trail != trail:
+                fresh.append(reading)
+        if self.stage.count > MAX_ROWS:
+            raise DriftError(f"the source has more than {MAX_ROWS:,} rows; split it, or narrow `rows`")
+        self.counted += len(fresh)
+        self.count_page(page, page.visit.changed(position=len(self.stops) - 1))
+        return fresh
+
+    def count_page(self, page: Page, visit: Visit) -> None:
+        self.stage.remember(visit)
+        self.check.pages += 1
+        self.check.unchanged_pages += page.unchanged
+        self.check.saved_bytes += visit.size if page.unchanged else 0
+        self._progress(self._source.name, self.check.pages, self.stage.count)
+
+    def look_again(self, position: int) -> Page:
+        """What the second reading shows may not be what we keep, so the page loses its validators."""
+        page = self.stops[position].reread()
+        first = self.stage.visit(page.visit.address)
+        keys = tuple(dict.fromkeys([*(first.keys if first else ()), *page.visit.keys]))
+        if self.stops[position].had_rows:
+            self.stage.remember(page.visit.changed(position=position, keys=keys, validators={}))
+        return page
+
+    def add_overlooked(self, page: Page, position: int) -> int:
+        overlooked = [reading for reading in page.readings if not self.stage.get(reading.key)]
+        for reading in overlooked:
+            self.stage.add(Staged(reading.key, to_json(reading.row), not reading.errors, position))
+            self.name_errors(reading, page.url)
+        self.counted += len(overlooked)
+        return len(overlooked)
+
+    def name_errors(self, reading: Reading, url: str) -> None:
+        """A row counts once, however many of its values are unreadable."""
+        self.check.parse_errors += bool(reading.errors)
+        if len(self.problems) < MAX_NAMED_PROBLEMS:
+            key = reading.key if self._source.key_fields else "{}"
+            self.problems += [
+                Problem(key, url, name or None, error) for name, error in reading.errors.items()
+            ]
+
+    def _require_same(self, earlier: Staged, row: Row, number: int, url: str) -> None:
+        source, first = self._source, from_json(earlier.data)
+        lenient = {name for name, spec in source.all_fields.items() if spec.volatile}
+        lenient |= {
+            *map(currency_column, lenient),
+            *(source.fingerprint.fields if source.fingerprint else ()),
+        }
+        for name in row:
+            if name not in lenient and first.get(name) != row[name]:
+                raise DriftError(
+                    f"row {number} of {url} has the key {earlier.key}, as has a row of "
+                    f"{self.stops[earlier.page].request.url}, but `{name}` differs "
+                    f"({to_json(row[name])[:80]} and {to_json(first.get(name))[:80]}); "
+                    "add a field to `key`, or set `volatile = true` on that one"
+                )

@@ -1,0 +1,164 @@
+"""One request to one page of keyed rows. A page that has not changed is not downloaded again."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from datetime import timedelta
+
+from scrapewatch.crawl.context import Context
+from scrapewatch.crawl.credentials import Credentials
+from scrapewatch.crawl.visitor import Visitor
+from scrapewatch.extract.keys import fingerprint_of, key_of, missing_key_field
+from scrapewatch.extract.obstacles import ADVICE, obstacle_in
+from scrapewatch.extract.rows import Listing, Reading, read_listing
+from scrapewatch.fetch.statuses import NOT_MODIFIED, http_date
+from scrapewatch.history.past import Past
+from scrapewatch.history.visits import Visit
+from scrapewatch.model.errors import DriftError, InfraError
+from scrapewatch.model.urls import public_url, without_fragment
+from scrapewatch.model.values import digest
+from scrapewatch.model.web import Request, Response
+from scrapewatch.sources.source import FINGERPRINT, Source
+
+Parse = Callable[[Response], Listing]
+
+
+@dataclass(frozen=True)
+class Page:
+    request: Request
+    url: str
+    listing: Listing
+    visit: Visit
+    unchanged: bool = False
+
+    @property
+    def readings(self) -> list[Reading]:
+        return self.listing.readings
+
+
+class PageReader:
+    def __init__(
+        self,
+        source: Source,
+        context: Context,
+        visitor: Visitor,
+        credentials: Credentials,
+        past: Past,
+        may_reuse: bool,
+    ) -> None:
+        """`may_reuse`: the stored items were read as this source reads them, so a 304 can stand for them."""
+        self._source = source
+        self._context = context
+        self._credentials = credentials
+        self._past = past
+        self._may_reuse = may_reuse
+        self._is_conditional = source.door == "http" and bool(source.key_fields) and not source.parse
+        self.visitor = visitor
+
+    @property
+    def awaited_rows(self) -> str | None:
+        source = self._source
+        return ", ".join(filter(None, [source.wait_for or source.rows, source.expect.empty])) or None
+
+    def address(self, request: Request) -> str:
+        parts = (without_fragment(request.url), (request.body or b"").decode())
+        return digest(*map(self._credentials.mask, parts))
+
+    def last_visit(self, request: Request) -> Visit | None:
+        return self._past.visit(self.address(request)) if self._may_reuse else None
+
+    def read(self, request: Request, parse: Parse, awaited: str | None, afresh: bool = False) -> Page:
+        last = self.last_visit(request)
+        self.visitor.site_closes_pages |= bool(last and last.closed)
+        stored = self._stored_listing(last) if last and last.validators and not afresh else None
+        response = self.visitor.open(request, awaited, last.validators if last and stored else {})
+        if response.status != NOT_MODIFIED:
+            return self.page_of(request, response, parse, afresh)
+        if not (last and stored):
+            raise InfraError(f"{request.url} answered 304 although we have no copy; try again later")
+        return Page(request, request.url, stored, last, unchanged=True)
+
+    def page_of(self, request: Request, response: Response, parse: Parse, afresh: bool = False) -> Page:
+        self._show(response)
+        try:
+            listing = parse(response)
+        except DriftError:
+            raise_for_obstacle(response)
+            raise
+        for number, reading in enumerate(listing.readings, 1):
+            self._identify(reading, number, response.url)
+        return Page(request, response.url, listing, self._visit(request, response, listing, afresh))
+
+    def listing_of(self, response: Response) -> Listing:
+        listing = read_listing(self._source, response)
+        if not listing.readings and not (listing.says_empty and self._source.expect.empty):
+            raise_for_obstacle(response)
+        return listing
+
+    def _show(self, response: Response) -> None:
+        if self._credentials:
+            response = Response.of_html(response.url, self._credentials.mask(response.text))
+        self._context.on_page(replace(response, url=self._credentials.safe(response.url)))
+
+    def _identify(self, reading: Reading, number: int, url: str) -> None:
+        source = self._source
+        if self._credentials:
+            reading.row = {name: self._credentials.mask_value(value) for name, value in reading.row.items()}
+        if source.fingerprint:
+            broken = [reading.errors[name] for name in source.fingerprint.fields if name in reading.errors]
+            reading.row[FINGERPRINT] = None if broken else fingerprint_of(reading.row, source.fingerprint)
+            reading.errors |= {FINGERPRINT: broken[0]} if broken else {}
+        if name := missing_key_field(reading.row, source.key_fields):
+            cause = f" ({reading.errors[name]})" if name in reading.errors else ""
+            raise DriftError(
+                f"row {number} of {url} has no value for the key field `{name}`{cause}; "
+                "check its selector, or narrow `rows`"
+            )
+        reading.key = key_of(reading.row, source.key_fields) if source.key_fields else digest(reading.row)
+
+    def _visit(self, request: Request, response: Response, listing: Listing, afresh: bool) -> Visit:
+        is_plain = request.method == "GET" and self._is_public(request.url)
+        is_reusable = (
+            self._is_conditional
+            and not afresh
+            and request.method == "GET"
+            and response.url == request.url
+            and self._is_public(listing.next or "")
+            and not any(reading.errors for reading in listing.readings)
+        )
+        return Visit(
+            self.address(request),
+            url=request.url if is_plain else None,
+            keys=tuple(reading.key for reading in listing.readings),
+            validators=self._validators(response) if is_reusable else {},
+            size=response.size,
+            next=listing.next if is_reusable else None,
+            total=listing.total,
+            closed=self.visitor.site_closes_pages,
+        )
+
+    def _is_public(self, text: str) -> bool:
+        return self._credentials.mask(public_url(text)) == text
+
+    def _validators(self, response: Response) -> dict[str, str]:
+        headers = response.headers
+        if (etag := headers.get("etag", "")) and etag.isascii() and self._is_public(etag):
+            return {"if-none-match": etag}
+        modified, served = http_date(headers.get("last-modified", "")), http_date(headers.get("date", ""))
+        # The date counts whole seconds: a page that is that fresh could change again unnoticed.
+        if modified and served and served - modified > timedelta(seconds=1):
+            return {"if-modified-since": headers["last-modified"]}
+        return {}
+
+    def _stored_listing(self, visit: Visit) -> Listing | None:
+        readings = [Reading(row, key=key) for key in visit.keys if (row := self._past.row(key))]
+        return (
+            Listing(readings, visit.next, visit.total)
+            if readings and len(readings) == len(visit.keys)
+            else None
+        )
+
+
+def raise_for_obstacle(response: Response) -> None:
+    is_markup = response.text.lstrip().startswith("<")
+    if is_markup and (obstacle := obstacle_in(response.text)):
+        raise InfraError(f"{response.url} is a {obstacle} page; {ADVICE[obstacle]}")

@@ -1,0 +1,49 @@
+"""Product pages, read without selectors."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from scrapewatch.crawl.item_pages import ItemPage
+from scrapewatch.crawl.pages import PageReader
+from scrapewatch.extract.documents import check_depth
+from scrapewatch.extract.keys import key_of
+from scrapewatch.extract.product import extract_product
+from scrapewatch.extract.rows import Listing, Reading, read_detail
+from scrapewatch.model.errors import DriftError
+from scrapewatch.model.urls import public_url
+from scrapewatch.model.values import Money
+from scrapewatch.model.web import Response
+from scrapewatch.sources.fields import PRODUCT_FIELDS
+from scrapewatch.sources.shops import Shop
+from scrapewatch.sources.source import Source
+
+
+def product_pages(source: Source, reader: PageReader, shops: Sequence[Shop]) -> list[ItemPage]:
+    """An item is known by the address in the list, wherever that redirects to."""
+    listed = {public_url(url): url for url in source.start_urls}
+    return [
+        ItemPage(
+            key_of({"url": name}, ("url",)),
+            reader.visitor.start_request(url),
+            partial(_read, source, shops, name),
+        )
+        for name, url in listed.items()
+    ]
+
+
+def _read(source: Source, shops: Sequence[Shop], url: str, response: Response) -> Listing:
+    check_depth(response)
+    product = extract_product(response.text, response.url, shops=shops, locale=source.locale)
+    found = {"url": url, "price": None if product.price is None else Money(product.price, product.currency)}
+    reading = Reading()
+    for name, kind in PRODUCT_FIELDS.items():
+        reading.put(name, found[name] if name in found else getattr(product, name), kind == "price")
+    if selected := {name: spec for name, spec in source.all_fields.items() if spec.select}:
+        own = read_detail(source, response, selected)
+        reading.row |= own.row
+        reading.errors |= own.errors
+    if reading.row["price"] is None and reading.row["in_stock"] is not False and not reading.errors:
+        raise DriftError(
+            f'no price was found on {response.url}; try `door = "browser"`, or give the shop a recipe in `[[shops]]`'
+        )
+    return Listing([reading])

@@ -1,0 +1,115 @@
+"""Looking once more before believing the two things that a fault most often looks like."""
+
+from collections.abc import Callable
+
+from scrapewatch.changes.points import steep_falls
+from scrapewatch.changes.streams import merge
+from scrapewatch.crawl.details import Details
+from scrapewatch.crawl.harvest import Harvest
+from scrapewatch.crawl.pages import Page, PageReader
+from scrapewatch.extract.rows import Reading
+from scrapewatch.fetch.statuses import GONE
+from scrapewatch.history.past import Past
+from scrapewatch.history.visits import Visit
+from scrapewatch.model.errors import DriftError, FailureError
+from scrapewatch.model.values import Row, from_json, to_json
+from scrapewatch.model.web import Request
+from scrapewatch.sources.source import Source
+
+
+def look_for_missing_items(
+    source: Source, past: Past, reader: PageReader, harvest: Harvest, read: Callable[[Request], Page] | None
+) -> None:
+    """Items slip between pages while we walk: reread the page where each was last time, and its neighbours.
+
+    `read` fetches a page of the last walk that this one left out. After an edit there is none.
+    """
+    walked = {reader.address(stop.request): position for position, stop in enumerate(harvest.stops)}
+    last = len(harvest.stops) - 1
+    suspects: set[int] = set()
+    unwalked = []
+    for visit in past.walk():
+        if not harvest.stage.has_all(visit.keys):
+            position = walked.get(visit.address, min(visit.position or 0, last))
+            suspects.update(range(max(position - 1, 0), min(position + 1, last) + 1))
+            if (
+                visit.address not in walked
+                and visit.url
+                and not (source.pages.cursor or source.pages.next_param)
+            ):
+                unwalked.append(visit.changed(keys=()))
+    if found := sum(_reread(harvest, position) for position in sorted(suspects)):
+        harvest.check.notes.append(f"A second look found {found:,} rows that had slipped between pages.")
+    if read:
+        _look_past_the_end(unwalked, past, harvest, read)
+
+
+def _reread(harvest: Harvest, position: int) -> int:
+    stop = harvest.stops[position]
+    try:
+        page = harvest.look_again(position)
+    except DriftError as error:
+        if not stop.had_rows and error.status in GONE:
+            return 0
+        raise
+    if stop.had_rows and not page.readings:
+        raise DriftError(f"{page.url} had rows a moment ago and has none now; try again later")
+    return harvest.add_overlooked(page, position)
+
+
+def _look_past_the_end(
+    visits: list[Visit], past: Past, harvest: Harvest, read: Callable[[Request], Page]
+) -> None:
+    """A walk that ends sooner than the last one did is complete only if the pages that it left out are gone."""
+    for visit in visits:
+        try:
+            readings = read(Request(visit.url or "")).readings
+        except FailureError as error:
+            if error.status not in GONE:
+                harvest.doubts.append(f"the walk ended sooner than last time, and beyond its end: {error}")
+                return
+            continue
+        if still := sum(not harvest.stage.get(each.key) and bool(past.row(each.key)) for each in readings):
+            harvest.doubts.append(
+                f"the walk ended because {harvest.endings[-1]}, but {visit.url} still lists {still:,} of the "
+                "missing items; check `[pages]`"
+            )
+            return
+
+
+def confirm_steep_falls(source: Source, past: Past, harvest: Harvest, details: Details | None) -> None:
+    """A price that fell by 90% or more must be there a second time."""
+    by_page: dict[int, list[str]] = {}
+    for old, new in merge(past.items(), harvest.stage.in_key_order()):
+        if old and old.data and new and new.readable and old.data != new.data:
+            staged = steep_falls(
+                from_json(old.data), from_json(new.data), source.all_fields
+            ) and harvest.stage.get(new.key)
+            if staged:
+                by_page.setdefault(staged.page, []).append(new.key)
+    for position, keys in sorted(by_page.items()):
+        url = harvest.stops[position].request.url
+        try:
+            again = _rows_again(harvest, position, set(keys), details)
+        except FailureError:
+            again = {}
+        for key in keys:
+            _settle_fall(source, past, harvest, Reading(again.get(key, {}), key=key), url)
+
+
+def _rows_again(harvest: Harvest, position: int, keys: set[str], details: Details | None) -> dict[str, Row]:
+    readings = [
+        each for each in harvest.look_again(position).readings if each.key in keys and not each.errors
+    ]
+    return {each.key: details.reread(each.row) if details else each.row for each in readings}
+
+
+def _settle_fall(source: Source, past: Past, harvest: Harvest, second: Reading, url: str) -> None:
+    staged, old = harvest.stage.get(second.key), past.row(second.key) or {}
+    first = steep_falls(old, from_json(staged.data) if staged else {}, source.all_fields)
+    if second.row and steep_falls(old, second.row, source.all_fields) in (first, []):
+        harvest.stage.replace(second.key, to_json(second.row), readable=True)
+    elif staged:
+        second.errors[first[0].field] = f"fell to {first[0].value}, which a second fetch did not confirm"
+        harvest.name_errors(second, url)
+        harvest.stage.replace(second.key, staged.data, readable=False)

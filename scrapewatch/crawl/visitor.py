@@ -1,0 +1,131 @@
+"""A source's way to its pages: through its door, logged in, and sure that each page is whole."""
+
+from collections.abc import Mapping
+from contextlib import ExitStack
+from dataclasses import replace
+from functools import cached_property
+from importlib import import_module
+from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
+
+from scrapewatch.crawl.context import Context
+from scrapewatch.crawl.credentials import Credentials
+from scrapewatch.crawl.requests import start_request, with_values
+from scrapewatch.extract.endings import is_closed, is_cut_html, is_cut_json
+from scrapewatch.extract.fields import search
+from scrapewatch.extract.forms import find_form, submission
+from scrapewatch.extract.obstacles import obstacle_in
+from scrapewatch.fetch import Manners, Session
+from scrapewatch.fetch.wire import MEGABYTE, BrokenConnectionError
+from scrapewatch.model.errors import InfraError
+from scrapewatch.model.urls import host_of, origin_of
+from scrapewatch.model.web import Request, Response
+from scrapewatch.sources.source import Login, Source
+
+if TYPE_CHECKING:
+    from scrapewatch.fetch.browser import Tab
+
+_LAPSED = (401, 403)
+
+
+class Visitor:
+    def __init__(self, source: Source, context: Context, credentials: Credentials, stack: ExitStack) -> None:
+        self._source = source
+        self._context = context
+        self._credentials = credentials
+        self._stack = stack
+        self._logins = 0
+        self.site_closes_pages = False
+        self.session: Session = context.client.session(self._manners())
+
+    def start_request(self, url: str) -> Request:
+        request = start_request(self._credentials.fill_url(url), self._credentials.fill(self._source.body))
+        return with_values(request, self._source.pages.sort)
+
+    def open(self, request: Request, awaited: str | None, validators: Mapping[str, str]) -> Response:
+        request = replace(request, headers={**request.headers, **validators})
+        if not (login := self._source.login):
+            return self._open(request, awaited)
+        if not self._logins:
+            self._log_in(login)
+        response = self._open_unless_lapsed(request, awaited, login)
+        if not response and self._logins == 1:
+            self._log_in(login)
+            response = self._open_unless_lapsed(request, awaited, login)
+        if not response:
+            raise InfraError(f"{request.url} wants a login although we have logged in twice; check `[login]`")
+        return response
+
+    @cached_property
+    def tab(self) -> "Tab":
+        source, recordings = self._source, self._context.recordings
+        # Playwright takes long to import, and most runs never need it.
+        tab: Tab = self._stack.enter_context(
+            import_module("scrapewatch.fetch.browser").open_tab(
+                self.session,
+                self._context.project.browser,
+                recordings / source.name if recordings and source.record else None,
+                lambda url: any(search(pattern, url) for pattern in source.block),
+            )
+        )
+        return tab
+
+    def _manners(self) -> Manners:
+        source, credentials = self._source, self._credentials
+        starts = [credentials.fill_url(url) for url in source.start_urls]
+        logins = [credentials.fill_url(source.login.url)] if source.login else []
+        return Manners(
+            delay=source.delay,
+            timeout=source.timeout,
+            retries=source.retries,
+            max_bytes=round(source.max_megabytes * MEGABYTE),
+            hosts=frozenset([*map(host_of, starts + logins), *source.hosts]),
+            headers=dict.fromkeys(map(origin_of, starts), credentials.fill(source.headers)),
+        )
+
+    def _open(self, request: Request, awaited: str | None) -> Response:
+        self._credentials.learn_from_url(request.url)
+        try:
+            if self._source.door == "browser":
+                return self.tab.open(request.url, awaited, self._require_whole)
+            return self.session.fetch(request, self._require_whole)
+        finally:
+            self._credentials.learn_from_cookies(list(self.session.cookies))
+
+    def _require_whole(self, response: Response) -> None:
+        if self._source.format == "json":
+            if is_cut_json(response):
+                raise BrokenConnectionError(f"the JSON from {response.url} was cut short; try again later")
+        elif self._source.expect.closing_tag:
+            if is_cut_html(response, self.site_closes_pages) and not obstacle_in(response.text):
+                raise BrokenConnectionError(
+                    f"{response.url} was cut short before </html>; "
+                    "if the site really writes its pages so, set `expect.closing_tag = false`"
+                )
+            # Different shops write their pages differently.
+            self.site_closes_pages |= self._source.format != "product" and is_closed(response)
+
+    def _open_unless_lapsed(self, request: Request, awaited: str | None, login: Login) -> Response | None:
+        try:
+            response = self._open(request, awaited and f"{awaited}, input[type=password]")
+        except InfraError as error:
+            if error.status in _LAPSED:
+                return None
+            raise
+        was_sent_to_login = (
+            urlsplit(response.url).path == urlsplit(login.url).path != urlsplit(request.url).path
+        )
+        return None if was_sent_to_login or find_form(response, login.form) else response
+
+    def _log_in(self, login: Login) -> None:
+        self._logins += 1
+        form = self._credentials.fill(login.form)
+        page = self._open(Request(self._credentials.fill_url(login.url)), "input[type=password]")
+        if self._source.door == "browser":
+            answer = self.tab.submit(form)
+        else:
+            # Sent once: repeating a password can lock the account.
+            answer = self.session.fetch(submission(page, form), retry=False)
+        self._credentials.learn_from_cookies(list(self.session.cookies))
+        if find_form(answer, form):
+            raise InfraError(f"{login.url} did not accept the login; check the variables in `login.form`")

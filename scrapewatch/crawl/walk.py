@@ -1,0 +1,156 @@
+"""Walking a listing from a start URL to its end."""
+
+from collections.abc import Callable
+from functools import partial
+
+from scrapewatch.crawl.early_stops import Feed, end_at_seen
+from scrapewatch.crawl.harvest import Harvest, Stop
+from scrapewatch.crawl.pages import Page, PageReader
+from scrapewatch.crawl.paging import End, Pager, pager_for
+from scrapewatch.crawl.scroll import scroll_through
+from scrapewatch.extract.rows import Reading
+from scrapewatch.fetch.statuses import GONE
+from scrapewatch.history.past import Past
+from scrapewatch.model.errors import DriftError
+from scrapewatch.model.values import currency_column
+from scrapewatch.model.web import Request
+from scrapewatch.sources.source import Source
+
+# APIs cap their results at round numbers; a shop's stock rarely is one.
+_ROUND = 100
+_SURELY_A_CAP = 500
+
+
+class Walk:
+    def __init__(self, source: Source, reader: PageReader, harvest: Harvest, past: Past | None) -> None:
+        """`past` is None where what the history knows must not end the walk: on a baseline, after an edit."""
+        self._source = source
+        self._reader = reader
+        self._harvest = harvest
+        self._past = past
+        details = source.detail.fields if source.detail else {}
+        self._detail_columns = {*details, *map(currency_column, details)}
+
+    def run(self) -> None:
+        for trail, url in enumerate(self._source.start_urls):
+            pager = pager_for(self._source.pages, self._reader.visitor.start_request(url))
+            feed = self._feed()
+            end = self._follow(pager, trail, feed)
+            self._harvest.endings.append(end.reason)
+            self._harvest.check.complete &= end.is_complete and not (feed and self._past)
+            self._harvest.watermark = feed.mark if feed else None
+
+    def read(self, request: Request, afresh: bool = False) -> Page:
+        if self._source.pages.scroll:
+            return scroll_through(self._source, self._reader, request, self._harvest)
+        page = self._reader.read(request, self._reader.listing_of, self._reader.awaited_rows, afresh)
+        if page.unchanged and self._detail_columns:
+            for reading in page.readings:
+                reading.row = {
+                    name: value for name, value in reading.row.items() if name not in self._detail_columns
+                }
+        return page
+
+    def _feed(self) -> Feed | None:
+        watermark = self._source.pages.watermark
+        return Feed(watermark, self._past.watermark if self._past else None) if watermark else None
+
+    def _follow(self, pager: Pager, trail: int, feed: Feed | None) -> End:
+        request, sizes, totals = pager.first(), list[int](), list[int]()
+        while True:
+            page = self._page_or_end(request, pager, sizes, totals)
+            if isinstance(page, End):
+                self._harvest.stops.append(Stop(request, self._rereader(request)))
+                step: Request | End = page
+            else:
+                fresh = self._harvest.add(page, self._rereader(request), trail)
+                sizes.append(len(page.readings))
+                step = self._next_step(pager, page, fresh, feed, len(sizes))
+            if isinstance(step, End):
+                self._add_total(totals, pager.start, is_cursor=bool(self._source.pages.cursor))
+                return step
+            request = step
+
+    def _rereader(self, request: Request) -> Callable[[], Page]:
+        return partial(self.read, request, afresh=True)
+
+    def _page_or_end(self, request: Request, pager: Pager, sizes: list[int], totals: list[int]) -> Page | End:
+        try:
+            page = self.read(request)
+        except DriftError as error:
+            if sizes and error.status in GONE and pager.ends_on_empty:
+                return End(f"{request.url} answered {error.status}")
+            if sizes and error.status in GONE:
+                raise DriftError(f"{error}, or set `pages.end_on_empty = true` if the site ends so") from None
+            raise
+        totals += [] if page.listing.total is None else [page.listing.total]
+        if not page.readings:
+            return self._end_on_empty(page, pager, sizes)
+        return pager.end_before(page, bool(self._reader.last_visit(request))) or page
+
+    def _end_on_empty(self, page: Page, pager: Pager, sizes: list[int]) -> End:
+        source, url = self._source, page.url
+        is_allowed = pager.ends_on_empty if sizes else source.expect.min_rows == 0
+        # JSON without even an empty list is an end only where there was never more.
+        is_credible = page.listing.says_empty or (sizes and not self._reader.last_visit(page.request))
+        if is_allowed and is_credible:
+            self._notice_cap(sizes, url)
+            return End(f"{url} has no rows")
+        if sizes:
+            raise DriftError(
+                f"{url} has no rows, although the page before leads to it; try again later, "
+                "or set `pages.end_on_empty = true` if the site ends so"
+            )
+        raise DriftError(f"`{source.rows}` finds no rows on {url}; {self._advice_on_no_rows()}")
+
+    def _advice_on_no_rows(self) -> str:
+        source = self._source
+        if source.door == "browser" and (refused := self._reader.visitor.tab.refused):
+            return f"the page could not load all that it asked for: {refused[0]}"
+        browser = ', try `door = "browser"`' if source.door == "http" and source.format == "html" else ""
+        return (
+            f"mend `rows` with `scrapewatch repair {source.name}`{browser}, "
+            "or set `expect.min_rows = 0` if it can be empty"
+        )
+
+    def _notice_cap(self, sizes: list[int], url: str) -> None:
+        rows = sum(sizes)
+        if self._source.expect.total or self._source.pages.size or len(sizes) != 1 or rows % _ROUND:
+            return
+        suspicion = (
+            f"the site may cap its results: the first page has exactly {rows:,} rows and {url} has none; "
+            "page by value with `[pages.cursor]`, or set `pages.size` if that is all there is"
+        )
+        if rows >= _SURELY_A_CAP:
+            self._harvest.doubts.append(suspicion)
+        else:
+            self._harvest.check.notes.append(f"T{suspicion[1:]}.")
+
+    def _next_step(
+        self, pager: Pager, page: Page, fresh: list[Reading], feed: Feed | None, walked: int
+    ) -> Request | End:
+        pages = self._source.pages
+        step = pager.after(page, len(fresh))
+        early = feed.end_after(page, fresh) if feed else None
+        if isinstance(step, End):
+            return step
+        if self._past and pages.stop_at_seen:
+            early = early or end_at_seen(page, self._past.row)
+        if walked == pages.first:
+            early = early or End(f"`pages.first` is {walked}", is_complete=False)
+        if not early and walked >= pages.max + pager.ends_on_empty:
+            raise DriftError(
+                f"the pages do not end: {step.url} would be page {walked + 1:,}; check `[pages]`, or raise `pages.max`"
+            )
+        return early or step
+
+    def _add_total(self, totals: list[int], start: Request, is_cursor: bool) -> None:
+        """A total can fall while we walk. Under a cursor, later answers count only what is left."""
+        if not self._source.expect.total:
+            return
+        if not totals:
+            raise DriftError(
+                f"`expect.total` finds no number on {start.url}; check its selector and `pattern`"
+            )
+        total = totals[0] if is_cursor else min(totals)
+        self._harvest.stated_total = (self._harvest.stated_total or 0) + total

@@ -1,0 +1,46 @@
+"""A run enters the history whole or not at all, together with all that follows from it."""
+
+from collections.abc import Sequence
+from contextlib import closing
+from datetime import datetime
+
+from scrapewatch.changes.diff import Differ
+from scrapewatch.changes.streams import merge
+from scrapewatch.crawl import Crawl
+from scrapewatch.history import History
+from scrapewatch.history.held import hold, release
+from scrapewatch.history.ledger import Meter
+from scrapewatch.history.past import Past
+from scrapewatch.history.retention import prune
+from scrapewatch.history.runs import Run
+from scrapewatch.sources.settings import Settings
+
+
+def commit(history: History, settings: Settings, started: datetime, crawls: Sequence[Crawl]) -> None:
+    with history.transaction():
+        run = Run(history, started)
+        for crawl in crawls:
+            with closing(crawl.stage):
+                _record(run, settings, crawl)
+
+
+def _record(run: Run, settings: Settings, crawl: Crawl) -> None:
+    history, findings = run.history, crawl.findings
+    past = Past(history, crawl.source.name)
+    source = run.source_id(crawl.source.name, findings.shape)
+    if findings.check.status == "ok":
+        _apply(run, settings, crawl, source, past)
+    elif findings.check.status == "held":
+        hold(history, source, run.id, findings, crawl.stage)
+    run.write_check(source, findings)
+    prune(history, source, settings.retention, run.started)
+
+
+def _apply(run: Run, settings: Settings, crawl: Crawl, source: int, past: Past) -> None:
+    findings, meter = crawl.findings, Meter()
+    differ = Differ(crawl.source, findings.edit, findings.check.complete)
+    run.write_items(source, meter.count(differ.updates(merge(past.items(), crawl.stage.in_key_order()))))
+    run.write_memory(source, findings, crawl.stage)
+    findings.check.changes = meter.changes
+    meter.write(run, source, findings.check, to_be_sent=bool(settings.usage_channel))
+    release(run.history, source)

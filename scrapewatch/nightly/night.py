@@ -1,0 +1,88 @@
+"""One night, from top to bottom."""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import partial
+
+from scrapewatch.crawl import Context, Crawl, crawl
+from scrapewatch.crawl.context import Progress, open_client
+from scrapewatch.history import History
+from scrapewatch.history.findings import Findings
+from scrapewatch.history.held import recall
+from scrapewatch.history.past import Past
+from scrapewatch.history.stage import Stage
+from scrapewatch.model.clock import Clock
+from scrapewatch.model.errors import SettingsError
+from scrapewatch.model.runs import Check
+from scrapewatch.model.web import Traffic
+from scrapewatch.nightly.commit import commit
+from scrapewatch.project import Project
+from scrapewatch.sources.shape import shape_of
+from scrapewatch.sources.source import Source
+
+_SOURCES_AT_ONCE = 100
+
+
+@dataclass(frozen=True)
+class Night:
+    findings: list[Findings]
+    warnings: list[str]
+    """About deliveries, which the next run will try again."""
+
+    @property
+    def checks(self) -> list[Check]:
+        return [each.check for each in self.findings]
+
+    @property
+    def exit_status(self) -> int:
+        return 0 if all(check.status == "ok" for check in self.checks) else 1
+
+
+def scrape(
+    project: Project,
+    sources: Sequence[Source],
+    now: datetime,
+    progress: Progress = lambda *_: None,
+    clock: Clock | None = None,
+) -> Night:
+    with (
+        History.for_writing(project.history_file) as history,
+        open_client(project, sources, now, clock) as client,
+    ):
+        crawls = _crawl_side_by_side(sources, Context(project, client, now, progress, project.recordings))
+        commit(history, project.settings, now, crawls)
+        return Night([each.findings for each in crawls], [])
+
+
+def accept(project: Project, source: Source) -> Night:
+    """Takes the source's held run as true, in a run of its own that is dated like the held one."""
+    with History.for_writing(project.history_file) as history, closing(Stage(not source.key_fields)) as stage:
+        if not (held := recall(history, source.name, stage)):
+            raise SettingsError(f"`{source.name}` has no held run to accept")
+        findings, started = held
+        if not shape_of(source).reads_like(findings.shape):
+            raise SettingsError(f"{source.file} was edited after the held run; run `scrapewatch build` again")
+        notes = [*findings.check.notes, "This is a held run that was accepted."]
+        findings.check = replace(
+            findings.check, status="ok", failure=None, notes=notes, traffic=Traffic(), seconds=0
+        )
+        commit(history, project.settings, started, [Crawl(source, findings, stage)])
+        return Night([findings], [])
+
+
+def _crawl_side_by_side(sources: Sequence[Source], context: Context) -> list[Crawl]:
+    """A thread for each source. The client makes those that share a host take turns."""
+    with ThreadPoolExecutor(_SOURCES_AT_ONCE) as pool:
+        try:
+            return list(pool.map(partial(_crawl_one, context), sources))
+        except KeyboardInterrupt:
+            context.client.close()
+            raise
+
+
+def _crawl_one(context: Context, source: Source) -> Crawl:
+    with History.for_reading(context.project.history_file) as history:
+        return crawl(source, context, Past(history, source.name))
