@@ -24,8 +24,7 @@ SELECT key, state, version IS NOT NULL, first_run, last_seen,
        {_TRACKED},
        (SELECT group_concat(json_array(run, state)) FROM states WHERE item = items.id),
        (SELECT entries FROM temp.changes_by_item WHERE item = items.id)
-FROM items WHERE source = (SELECT id FROM sources WHERE name = ?)
-ORDER BY (SELECT value FROM json_each(items.key)), key
+FROM items WHERE source = (SELECT id FROM sources WHERE name = ?) ORDER BY key
 """
 _CHANGES_BY_ITEM = """
 CREATE TEMP TABLE changes_by_item (item INTEGER PRIMARY KEY, entries TEXT);

@@ -39,8 +39,9 @@ def json_rows(path: Path) -> Iterator[AddRow]:
 
 @contextmanager
 def csv_rows(path: Path, columns: Sequence[str]) -> Iterator[AddRow]:
-    # Without the byte order mark, Excel takes UTF-8 for the system's code page.
-    with path.open("w", encoding="utf-8-sig", newline="") as file:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        # Without the byte order mark, Excel takes UTF-8 for the system's code page.
+        file.write("\ufeff")
         writer = csv.writer(file)
         writer.writerow(map(_cell, columns))
         yield lambda row: writer.writerow([_cell(row.get(column)) for column in columns])

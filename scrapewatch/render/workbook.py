@@ -62,7 +62,7 @@ class Workbook:
         for place, column in enumerate(columns):
             wide = column in ("name", "title", "text", "url", "key")
             sheet.set_column(place, place, 40 if wide else min(40, max(14, len(column) + 4)))
-            _write_text(sheet, 0, place, column[:_PIECE], self._heading)
+            sheet.write_string(0, place, column[:_PIECE], self._heading)
         return sheet
 
     def carry_over(self, text: str, sheet: str, row: int, column: str) -> str:
@@ -103,7 +103,13 @@ class Table:
         self.sheet, self._line = self._workbook.new_sheet(self._name, self._columns), 0
 
     def _write(self, place: int, value: Value, style: object) -> None:
-        if value is None:
+        """Always by type: XlsxWriter's plain `write` would make formulas and links of scraped text."""
+        if isinstance(value, str):
+            fits = len(value) <= _PIECE or len(value.encode("utf-16-le")) <= 2 * MAX_CHARACTERS
+            self.sheet.write_string(
+                self._line, place, value if fits else self._carry_over(value, place), style
+            )
+        elif value is None:
             if style:
                 self.sheet.write_blank(self._line, place, None, style)
         elif isinstance(value, bool):
@@ -111,20 +117,12 @@ class Table:
         elif isinstance(value, int | Decimal) and _is_exact_in_excel(value):
             self.sheet.write_number(self._line, place, value, style)
         else:
-            text = value if isinstance(value, str) else to_json(value)
-            if len(text) > _PIECE and len(text.encode("utf-16-le")) > 2 * MAX_CHARACTERS:
-                text = self._workbook.carry_over(text, self.sheet.name, self._line + 1, self._columns[place])
-            _write_text(self.sheet, self._line, place, text, style)
+            self._write(place, to_json(value), style)
+
+    def _carry_over(self, text: str, place: int) -> str:
+        return self._workbook.carry_over(text, self.sheet.name, self._line + 1, self._columns[place])
 
 
 def _is_exact_in_excel(number: int | Decimal) -> bool:
     digits = str(number)
     return len(digits) <= MAX_DIGITS and "E" not in digits
-
-
-def _write_text(sheet: Any, line: int, place: int, text: str, style: object) -> None:
-    if text.startswith("<r>") and text.endswith("</r>"):
-        # XlsxWriter takes such a string for its own markup, and would write it unescaped.
-        sheet.write_rich_string(line, place, text[0], text[1], text[2:], *filter(None, [style]))
-    else:
-        sheet.write_string(line, place, text, style)

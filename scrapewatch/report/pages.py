@@ -78,7 +78,7 @@ def _write_run_page(edition: Edition, site: Site, run: Run, newer: Run | None, o
         restore_notes=lineage.notes(edition.history, run.id),
         problems=reading.problems(edition.history, run.id, PROBLEMS_ON_RUN_PAGE),
     )
-    if moved.is_cut:
+    if moved.is_cut and newer:
         export_moves(edition, run, site.folder / "runs" / f"{run.id}.csv")
     return moved.verdict
 
