@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
+import click
 from rich.console import Console
 from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 from rich.table import Table
@@ -13,6 +14,7 @@ from rich.text import Text
 from scrapewatch.crawl.context import Progress as OnProgress
 from scrapewatch.model.clock import Clock
 from scrapewatch.model.runs import Check, Problem
+from scrapewatch.model.values import to_json
 from scrapewatch.nightly import Night
 
 _SECONDS_BETWEEN_LOG_LINES = 10
@@ -41,6 +43,15 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> No
     for row in rows:
         table.add_row(*map(_cell, row))
     console().print(table)
+
+
+def print_json_list(entries: Iterable[object]) -> None:
+    """An entry a line, as they come."""
+    opening = "["
+    for entry in entries:
+        click.echo(f"{opening}{to_json(entry)}".encode(), nl=False)
+        opening = ",\n "
+    click.echo("[]" if opening == "[" else "]")
 
 
 def _cell(value: object) -> Text:

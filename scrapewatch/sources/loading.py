@@ -12,7 +12,7 @@ from scrapewatch.sources.base import parse_toml, validated
 from scrapewatch.sources.coherence import mistakes_in
 from scrapewatch.sources.source import Source, SourceSettings
 
-_RESERVED_NAMES = ("changes", "run")
+_RESERVED_NAMES = ("changes", "run", "manifest")
 
 
 def parse_source(name: str, text: str) -> Source:

@@ -1,0 +1,51 @@
+"""The commands that a new user runs first."""
+
+import sys
+from datetime import datetime
+from pathlib import Path
+
+import click
+
+from scrapewatch.cli.options import directory, directory_option, now_option
+
+
+@click.command()
+@directory_option
+def init() -> None:
+    """Start a project: sources, settings, workflow."""
+    from scrapewatch.project.starter import starter_files, write_new_files
+
+    wanted = starter_files()
+    written = write_new_files(directory(), wanted)
+    for path in wanted:
+        click.echo(f"{'wrote' if path in written else 'kept '} {path}")
+    click.echo("Set `contact` in scrapewatch.toml, then try `scrapewatch build demo`.")
+
+
+@click.command()
+@now_option
+@directory_option
+def demo(now: datetime) -> None:
+    """Offline: a month of the demo store, then its report."""
+    from scrapewatch.cli.output import console, print_night
+    from scrapewatch.demo import NIGHTS, make_project, run_month
+    from scrapewatch.report import publish
+
+    project = make_project(directory())
+    click.echo(f"Scraping the demo store for {NIGHTS} nights, the last one with a browser too.")
+    with console(stderr=True).status("") as status:
+        night = run_month(project, now, lambda number: status.update(f"night {number} of {NIGHTS}"))
+        status.update("rendering")
+        report = publish(project)
+    print_night(night)
+    click.echo(f"\nOpen {report.resolve().as_uri()}")
+    click.echo(f"or, to step through the browser's trace too, run `{_program()} preview -C {project.root}`")
+    sys.exit(night.exit_status)
+
+
+def _program() -> str:
+    """In the checkout, `scrapewatch` is not on the user's PATH."""
+    return "python build.py" if Path("build.py").exists() else "scrapewatch"
+
+
+COMMANDS = [init, demo]

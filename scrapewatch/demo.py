@@ -1,0 +1,40 @@
+"""A month of the demo store, through the real pipeline, in a project folder of its own."""
+
+import shutil
+from collections.abc import Callable
+from datetime import datetime, timedelta
+from pathlib import Path
+
+from scrapewatch import nightly
+from scrapewatch.model.errors import SettingsError
+from scrapewatch.project import Project
+from scrapewatch.project.starter import bundled_sources, write_new_files
+
+FOLDER = "scrapewatch-demo"
+NIGHTS = 30
+_MARKER = ".scrapewatch-demo"
+_SETTINGS = 'title = "The demo store, watched"\n'
+
+
+def make_project(parent: Path) -> Project:
+    """Starts afresh each time, but only ever empties a folder that it made itself."""
+    root = parent / FOLDER
+    if (root / _MARKER).exists():
+        for made in ("data", "scrapers"):
+            shutil.rmtree(root / made, ignore_errors=True)
+    elif root.exists():
+        raise SettingsError(f"{root} exists and is not the demo's; move it away, or choose a place with -C")
+    sources = {path: text for path, text in bundled_sources().items() if path.startswith("scrapers/demo")}
+    write_new_files(root, {_MARKER: "", "scrapewatch.toml": _SETTINGS} | sources)
+    return Project.open(root)
+
+
+def run_month(project: Project, last_night: datetime, on_night: Callable[[int], None]) -> nightly.Night:
+    """Starting a browser takes seconds, so it runs on the last night only."""
+    sources = project.sources()
+    by_http = [source for source in sources if source.door == "http"]
+    for number in range(1, NIGHTS):
+        on_night(number)
+        nightly.scrape(project, by_http, last_night - timedelta(days=NIGHTS - number))
+    on_night(NIGHTS)
+    return nightly.scrape(project, sources, last_night)
