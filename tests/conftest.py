@@ -1,0 +1,50 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+from support.network_guard import guarded_network
+from support.projects import ScratchProject
+from support.site import serving_site
+
+from scrapewatch.fetch.installed import installed_browser
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def outside_attempts(request):
+    """Fails any test but a live check that reaches past loopback, even if the code under test hides the error."""
+    if request.node.get_closest_marker("live"):
+        yield []
+        return
+    with guarded_network() as attempts:
+        yield attempts
+    assert not attempts, f"the test tried to reach {attempts}"
+
+
+@pytest.fixture(scope="session")
+def browser_type_launch_args(browser_type_launch_args):
+    return browser_type_launch_args | {
+        "executable_path": os.environ.get("SCRAPEWATCH_BROWSER") or installed_browser(),
+        "args": ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
+    }
+
+
+@pytest.fixture(scope="session")
+def corpus():
+    if not os.environ.get("SCRAPEWATCH_CORPUS"):
+        pytest.skip("SCRAPEWATCH_CORPUS does not name a folder of saved pages")
+    return Path(os.environ["SCRAPEWATCH_CORPUS"])
+
+
+@pytest.fixture
+def site():
+    with serving_site() as site:
+        yield site
+
+
+@pytest.fixture
+def scratch(tmp_path):
+    return ScratchProject(tmp_path / "project")
