@@ -9,10 +9,11 @@ from typing import NamedTuple
 
 from scrapewatch.extract.prices.currencies import CODES
 from scrapewatch.extract.prices.numbers import quoted
-from scrapewatch.extract.prices.places import place_of
+from scrapewatch.extract.prices.places import Place, place_of
 from scrapewatch.extract.prices.reading import price_in
 from scrapewatch.model.errors import SettingsError, UnreadableValueError
 from scrapewatch.model.urls import is_web_url
+from scrapewatch.model.values import Money
 from scrapewatch.sources.watchlist import Watched
 
 _MAX_MISTAKES = 20
@@ -181,15 +182,25 @@ def _watched(line: Line, columns: Columns, locale: str | None, separator: str) -
         raise _MistakeError(
             line.number, f"more cells than the header has; put quotes around one with {separator!r}"
         )
+    if any(_ADDRESS.search(cell.partition("\n")[2]) for cell in line.cells) and line.cells[-1].count(
+        separator
+    ):
+        raise _MistakeError(line.number, "a cell above has swallowed this row; look for a stray quote")
     if not is_web_url(url) or len(url.split()) > 1:
         raise _MistakeError(line.number, f"{quoted(url)} is not a whole URL; start it with https://")
     if target.lower() in _NO_TARGET:
         return Watched(url=url)
     # The shop's domain settles "$", but the digits are the spreadsheet's: semicolons go with decimal commas.
-    place = replace(
-        place_of(locale, currency if currency in CODES else None, url),
-        likely_mark="," if separator == ";" else None,
-    )
+    place = place_of(locale, currency if currency in CODES else None, url)
+    price = _target(target, replace(place, likely_mark="," if separator == ";" else None), line)
+    return Watched(url=url, target=price.amount, currency=price.currency)
+
+
+def _target(target: str, place: Place, line: Line) -> Money:
+    if re.search(r"\d[-/]\w|\w[-/]\d", target):
+        raise _MistakeError(
+            line.number, f"target: {quoted(target)} is not a price; was it turned into a date?"
+        )
     try:
         price = price_in(target, place)
     except UnreadableValueError as error:
@@ -199,4 +210,4 @@ def _watched(line: Line, columns: Columns, locale: str | None, separator: str) -
         raise _MistakeError(
             line.number, f"target: {quoted(target)} is not above zero; leave it empty for none"
         )
-    return Watched(url=url, target=price.amount, currency=price.currency)
+    return price

@@ -64,7 +64,7 @@ _LETTER = "A-Za-zÀ-ÖØ-öø-žА-яء-ي"
 
 
 @cache
-def sign_pattern() -> str:
+def sign_regex() -> re.Pattern[str]:
     """Matches a sign or a code, but not inside a word. Signs with a capital match only as written."""
     longest_first = sorted(_SIGNS, key=len, reverse=True)
     spellings = {
@@ -77,7 +77,8 @@ def sign_pattern() -> str:
         for sign in spellings
     )
     code = f"(?:{'|'.join(sorted(CODES))})(?![{_LETTER}])"
-    return rf"(?<![{_LETTER}])(?:{code}(?: ?\$)?|(?:US|AU|CA?|NZ|HK) \$|{words})|[$€£¥₹₽]"
+    dollars = r"(?:US|AU|CA?|NZ|HK) \$"
+    return re.compile(rf"(?<![{_LETTER}])(?:{code}(?: ?\$)?|{dollars}|{words})|[$€£¥₹₽]")
 
 
 def currency_of(sign: str, *likely: str | None) -> str | None:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from selectolax.lexbor import LexborNode
 
+from scrapewatch.extract.prices.currencies import sign_regex
 from scrapewatch.extract.prices.numbers import tidy
 
 _UNREAD_TAGS = frozenset({"script", "style", "template", "noscript", "svg"})
@@ -15,7 +16,7 @@ _STRUCK_CLASS = re.compile(
     r"|(?<!\S)(old|was)(?!\S)"
 )
 _WHOLE_AT_END = re.compile(r"(?<![\d.,])(\d{1,3}(?:[., ']\d{3})+|\d+)$")
-_CENTS = re.compile(r"\d\d(?![.,]?\d| ?%)( ?\D{1,4})?")
+_CENTS = re.compile(r"\d\d ?(\D*?)[ *]*")
 
 
 def price_text(node: LexborNode) -> str:
@@ -44,6 +45,12 @@ def joined(pieces: Iterable[str]) -> str:
     return "".join(parts)
 
 
+def is_cents(text: str) -> bool:
+    """Two digits, alone or with a currency sign."""
+    match = _CENTS.fullmatch(text) if len(text) < 12 else None
+    return match is not None and (not match[1] or sign_regex().fullmatch(match[1]) is not None)
+
+
 def _joint(tail: str, piece: str) -> str:
     if not tail or (piece[0].isdigit() and re.search(r"\d[.,]$", tail)):
         return ""
@@ -51,7 +58,7 @@ def _joint(tail: str, piece: str) -> str:
         return " "
     if re.match(r"[.,](\d|[-–]|$)", piece):
         return ""
-    if _CENTS.fullmatch(piece) and (whole := _WHOLE_AT_END.search(tail)):
+    if is_cents(piece) and (whole := _WHOLE_AT_END.search(tail)):
         return "," if "." in whole[0] else "."
     return " "
 

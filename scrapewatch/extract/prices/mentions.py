@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from functools import cache
 
 from scrapewatch.extract.prices import words
-from scrapewatch.extract.prices.currencies import sign_pattern
+from scrapewatch.extract.prices.currencies import sign_regex
 from scrapewatch.extract.prices.numbers import NUMBER, displayed_number
 from scrapewatch.extract.prices.places import Place
 from scrapewatch.model.values import Money
 
 _CENTS_AFTER_SIGN = re.compile(
-    r"(?<![\d.,])(\d{1,3}(?:[ .]\d{3})*|\d+) ?€ ?(\d\d)(?![.,]?\d| ?[%€x/])(?= ?\W|$)"
+    r"(?<![\d.,€])(?<!€ )(\d{1,3}(?:[ .]\d{3})*|\d+) ?€ ?(\d\d)(?![.,]?\d| ?[%€x/])(?= ?\W|$)"
 )
 _NO_CENTS = re.compile(r"(?<![\d.,])(\d{1,3}(?:[.,]\d{3})+|\d+)[.,] ?[-–—]{1,2}(?! ?\d)")
 _MINUS = re.compile(r"(?:^|[ (:])[-–]$")
@@ -71,6 +71,8 @@ def mentions(text: str) -> list[Mention]:
         mention.before = text[found[index - 1].end if index else 0 : mention.start]
         mention.after = text[mention.end : found[index + 1].start if index + 1 < len(found) else len(text)]
         mention.is_labelled = index == 0 or mention.before.rstrip().endswith(":")
+        if index + 1 < len(found):
+            mention.sign = mention.sign or found[index + 1].sign
         touches_previous = index > 0 and len(mention.before) == 1
         mention.negative |= not touches_previous and _MINUS.search(mention.before[-2:]) is not None
     return found
@@ -94,7 +96,7 @@ def _opens_range(text: str, number: Mention) -> bool:
 
 @cache
 def _tokens() -> re.Pattern[str]:
-    return re.compile(f"(?P<number>{NUMBER})|{sign_pattern()}")
+    return re.compile(f"(?P<number>{NUMBER})|{sign_regex().pattern}")
 
 
 def _signed_numbers(text: str) -> list[Mention]:

@@ -73,7 +73,6 @@ def _only_price(text: str, found: list[Mention], place: Place) -> Money:
         if len(found) > 1:
             found = list(filter(preferred, found)) or found
     if len(found) == 2 and _RANGE.fullmatch(found[1].before):
-        found[0].sign = found[0].sign or found[1].sign
         found[1].negative = False
         if found[0].money(place).amount <= found[1].money(place).amount:
             return found[0].money(place)

@@ -61,7 +61,7 @@ CHARGE = Words(r"""
     levering toimitus dostaw wysyłk doprav poštovn poštnin dostav szállítás livrare transport kargo доставк
     送料 运费 運費 배송비 vận_chuyển شحن توصيل deposit pfand [eé]co-?part dont\b warranty garanti[ae]
     garanzia protection insurance assurance versicherung гаранти bonus бонус points\b gift_?(card|wrap)
-    voucher gutschein
+    voucher gutschein grundpreis (kg|g|l|ml|liter|m²)_?=$ (per|au|al|por|za|pro)_(kg|kilo|lit|100)
 """)
 INSTALMENT = Words(r"""
     \d+_?[x×]_?(de|of|sans_frais)?$ instal+ment payments?_of monthly financ klarna afterpay clearpay affirm

@@ -10,7 +10,8 @@ from scrapewatch.extract.prices.words import any_of
 HIDDEN, STRUCK, LINK, CONTROL, HEADING, CHROME, OTHERS, BREADCRUMB, BUY, CHOICE = (
     1 << bit for bit in range(10)
 )
-PRICE, CURRENT, FORMER, REGULAR, ASIDE, NET, NAME, STOCK, SKU, ACTION = (1 << bit for bit in range(10, 20))
+PRICE, CURRENT, FORMER, REGULAR, ASIDE, NET, UNIT = (1 << bit for bit in range(10, 17))
+NAME, STOCK, SKU, ACTION = (1 << bit for bit in range(17, 21))
 
 INHERITED = HIDDEN | STRUCK | LINK | CONTROL | HEADING | CHROME | OTHERS | BREADCRUMB | BUY | CHOICE
 """These hold for everything inside an element. The others speak only for text close to it."""
@@ -41,6 +42,7 @@ _BY_WORD = {
         ecotaxe? tier
     """,
     NET: r"excl\w*_(tax|vat) ex_?vat (without|no)_?(tax|vat) netto ht",
+    UNIT: r"unit(price)? per each",
     NAME: r"(product|item|pdp)_?(name|title)",
     STOCK: r"\w*stock\w* availab\w+ sold_?out inventory",
     SKU: r"sku",

@@ -41,7 +41,7 @@ def json_ld(tree: LexborHTMLParser) -> list[Any]:
 def _lenient_json(text: str) -> Any:
     """Shops build JSON-LD by hand: it comes in comments, with raw line breaks and with trailing commas."""
     decoder = json.JSONDecoder(strict=False, parse_float=str, parse_int=str, object_pairs_hook=_item)
-    start = re.search(r'\[\s*\{|\{\s*(?:"|&quot;)', text)
+    start = re.search(r'(?<!CDATA)\[\s*\{|\{\s*(?:"|&quot;)', text)
     text = text[start.start() :] if start else ""
     with suppress(ValueError, RecursionError):
         return decoder.raw_decode(text)[0]

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -51,6 +52,11 @@ class Box:
         return found & ~hints.CURRENT if found & hints.FORMER else found
 
 
+def _is_menu(box: Box) -> bool:
+    """Menus and footers are half of a page's elements, and not worth the time."""
+    return bool(box.hints & hints.CHROME) and box.node.tag != "header" and not box.node.css_first("h1, main")
+
+
 class Layout:
     def __init__(self, page: Page, names: list[str]) -> None:
         self.page = page
@@ -65,6 +71,8 @@ class Layout:
         for box in self.title.outwards(MAX_ELEMENTS) if self.title else ():
             box.hints &= ~_REGIONS
         self._inherit()
+        if self._mark_cards():
+            self._inherit()
 
     def text_of(self, box: Box) -> str:
         return joined(self.texts[box.start : min(box.end, box.start + 12)])
@@ -98,11 +106,25 @@ class Layout:
                     return place
         return len(self.texts)
 
-    def is_in_card(self, place: int) -> bool:
-        """In a small element, apart from the title, that links to something with a name."""
-        small = [box for box in self.owners[place].outwards(6) if box.end - box.start <= 20]
-        apart = [box for box in small if not self.title or not box.start <= self.anchor < box.end]
-        return bool(apart) and any(map(self._is_link, range(apart[-1].start, place + 1)))
+    def _mark_cards(self) -> bool:
+        """Siblings that each hold a link and then a price are other products, whatever they are called."""
+        alike: dict[tuple[object, ...], set[Box]] = defaultdict(set)
+        for place in range(max(self.anchor - 50, 0), min(self.anchor + _REACH, len(self.texts))):
+            if self.owners[place].hints & hints.PRICE or _HAS_PRICE.search(self.texts[place][:40]):
+                for box in self._cards_around(place):
+                    classes = (box.node.attributes.get("class") or "").split()
+                    alike[box.parent, box.node.tag, *classes[:1]].add(box)
+        cards = [box for siblings in alike.values() if len(siblings) > 1 for box in siblings]
+        for box in cards:
+            box.hints |= hints.OTHERS
+        return bool(cards)
+
+    def _cards_around(self, place: int) -> Iterator[Box]:
+        for box in self.owners[place].outwards(7):
+            if box.end - box.start > 20 or (self.title and box.start <= self.anchor < box.end):
+                return
+            if any(map(self._is_link, range(box.start, place))):
+                yield box
 
     def _is_link(self, place: int) -> bool:
         return bool(self.owners[place].context & hints.LINK) and len(self.texts[place]) > 3
@@ -140,7 +162,7 @@ class Layout:
                 node = node.next
             else:
                 box = self._open(node, tag, box)
-                node = node.first_child
+                node = None if _is_menu(box) else node.first_child
 
     def _open(self, node: LexborNode, tag: str, parent: Box) -> Box:
         attributes = node.attributes

@@ -45,6 +45,8 @@ def _own_product(page: Page, origin: Origin, roots: list[Any]) -> Reading | None
     if not any("offers" in item or "price" in item or "hasvariant" in item for item in own):
         own += _detached_offers(items, products)
     merged = {key: value for item in reversed(own) for key, value in item.items() if value}
+    if sum("offers" in item for item in own) > 1 and "hasvariant" not in merged:
+        merged["hasvariant"] = own
     by_id = {item["@id"]: item for item in items if isinstance(item.get("@id"), str) and len(item) > 1}
     return _reading(page, origin, _resolved(merged, by_id)) if merged else None
 
@@ -82,11 +84,14 @@ def _ownership(page: Page, item: Item) -> float:
 
 
 def _leads_elsewhere(page: Page, item: Item) -> bool:
-    address = Address(text_of(item.get("url")))
-    unlike = (
-        page.headings and text_of(item.get("name")) and not page.likeness_to_name(text_of(item.get("name")))
-    )
-    return bool(unlike and address.path and page.address.path)
+    """Nothing like the page's heading, and it has a page of its own or the page links to it."""
+    name = text_of(item.get("name"))
+    if not name or not page.headings or page.likeness_to_name(name):
+        return False
+    addresses = [Address(text_of(each.get("url"))) for each in [item, *_items(item.get("offers"))]]
+    if page.address.path and any(each.path and not page.address.has_path_of(each) for each in addresses):
+        return True
+    return any(link.text(deep=False, strip=True) == name for link in page.tree.css("a[href], a[href] *"))
 
 
 def _detached_offers(items: list[Item], products: list[Item]) -> list[Item]:

@@ -6,7 +6,7 @@ from urllib.parse import parse_qsl, unquote
 
 from selectolax.lexbor import LexborHTMLParser
 
-from scrapewatch.extract.documents import check_depth
+from scrapewatch.extract.documents import MAX_HTML_DEPTH, check_depth
 from scrapewatch.extract.prices.places import place_of
 from scrapewatch.extract.product.values import text_of
 from scrapewatch.model.web import Response
@@ -53,7 +53,8 @@ class Address:
 
 class Page:
     def __init__(self, html: str, url: str | None, locale: str | None, currency: str | None = None) -> None:
-        check_depth(Response.of_html(url or "the page", html))
+        if html.count("<") - html.count("</") > MAX_HTML_DEPTH:
+            check_depth(Response.of_html(url or "the page", html))
         self.tree = LexborHTMLParser(html)
         self.url = url or self._attribute("link[rel=canonical]", "href") or self.meta.get("og:url")
         self.address = Address(self.url)

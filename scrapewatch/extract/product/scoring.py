@@ -2,11 +2,11 @@
 
 import math
 import re
-from collections import defaultdict
 from dataclasses import dataclass
 from decimal import Decimal
 
 from scrapewatch.extract.prices import words
+from scrapewatch.extract.prices.mentions import Mention
 from scrapewatch.extract.product import hints, vocabulary
 from scrapewatch.extract.product.layout import Layout
 from scrapewatch.extract.product.tags import Tag
@@ -16,11 +16,12 @@ _POINTS = {
     hints.PRICE: 2.0,
     hints.REGULAR: -0.3,
     hints.FORMER: -1.5,
+    hints.UNIT: -1.0,
     hints.HIDDEN: -2.5,
     hints.LINK: -2.5,
     hints.CHOICE: -1.5,
     hints.CHROME: -4.0,
-    hints.OTHERS: -4.0,
+    hints.OTHERS: -5.0,
 }
 _ELSEWHERE = hints.CHROME | hints.OTHERS | hints.LINK | hints.HIDDEN
 _PERCENTAGE = re.compile(r"(?<![\d.,])(\d\d?) ?%|% ?(\d\d?)\b")
@@ -36,12 +37,11 @@ class Shown:
 
 
 def scored(layout: Layout, tags: list[Tag]) -> list[Shown]:
-    cards = _in_repeated_cards(layout, tags)
     shown, earlier = [], set[Decimal]()
     for index, tag in enumerate(tags):
         beside = [other for other in tags[max(index - 3, 0) : index + 4] if _are_a_pair(tag, other)]
         is_aside = _is_marked_aside(tag) or any(_is_replaced(layout, tag, other) for other in beside)
-        score = _by_looks(tag) + _by_place(layout, tag) - 6 * is_aside - 3 * (index in cards)
+        score = _by_looks(tag) + _by_place(layout, tag) - 6 * is_aside
         score += max((_by_comparison(tag, other) for other in beside), default=0)
         if not is_aside and not tag.hints & _ELSEWHERE and tag.place >= layout.anchor - 5:
             # A shop states the price first, and its extras afterwards.
@@ -96,6 +96,8 @@ def _by_comparison(tag: Tag, other: Tag) -> float:
     """Of two prices side by side, the lower is the reduced one, or the start of a range."""
     if tag.money.amount > other.money.amount or _is_net(tag) or _has_condition(tag):
         return 0
+    if tag.hints & (hints.UNIT | hints.OTHERS) or tag.mention.after.startswith(("/", ")")):
+        return 0
     if _seems_former(other) or other.hints & hints.REGULAR:
         return 1.5
     return 1.4 * (abs(other.place - tag.place) <= 2 and tag.money.amount > other.money.amount / 4)
@@ -105,10 +107,18 @@ def _by_looks(tag: Tag) -> float:
     mention = tag.mention
     score = sum(points for hint, points in _POINTS.items() if tag.hints & hint)
     score += 0.8 * bool(tag.hints & hints.CURRENT or mention.is_current)
-    score += 1.0 * vocabulary.PRICE_LABEL.within(mention.before[-25:])
+    score += _by_label(mention)
     score += 0.7 * words.AFTER_TAX.within(f"{mention.before[-25:]} {mention.after[:25]}")
     score -= 2.5 * _is_net(tag) + 2.0 * _has_condition(tag) + 1.5 * (mention.sign is None)
     return score - min(max(tag.length - 25, 0) / 12, 3)
+
+
+def _by_label(mention: Mention) -> float:
+    """Words that we do not know, such as "Spare lid", more likely name something else."""
+    if vocabulary.PRICE_LABEL.within(mention.before[-25:]):
+        return 1.0
+    is_named = mention.start > 0 and len(re.findall(r"[^\W\d]{3,}", mention.before)) > 1
+    return -1.5 * (is_named and not mention.is_current)
 
 
 def _by_place(layout: Layout, tag: Tag) -> float:
@@ -119,15 +129,3 @@ def _by_place(layout: Layout, tag: Tag) -> float:
         before_button = layout.buy_button - tag.place
         score += 1.5 * math.exp(-before_button / 30 if before_button >= 0 else before_button / 6)
     return score - 4.5 * (tag.place > layout.end_of_product) - 1.5 * (layout.title is None)
-
-
-def _in_repeated_cards(layout: Layout, tags: list[Tag]) -> set[int]:
-    """The tags whose markup recurs, each time beside a name, as in a listing or an unnamed carousel."""
-    alike: dict[tuple[str, ...], list[int]] = defaultdict(list)
-    for index, tag in enumerate(tags):
-        if layout.is_in_card(tag.place):
-            boxes = list(layout.owners[tag.place].outwards(4))
-            classes = boxes[0].node.attributes.get("class") or ""
-            alike[(classes, *(box.node.tag or "" for box in boxes))].append(index)
-    repeated = (group for group in alike.values() if tags[group[0]].place != tags[group[-1]].place)
-    return {index for group in repeated for index in group}

@@ -3,11 +3,10 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
 
 from scrapewatch.extract.prices import words
-from scrapewatch.extract.prices.currencies import sign_pattern
-from scrapewatch.extract.prices.elements import joined
+from scrapewatch.extract.prices.currencies import sign_regex
+from scrapewatch.extract.prices.elements import is_cents, joined
 from scrapewatch.extract.prices.mentions import Mention, mentions
 from scrapewatch.extract.prices.places import Place
 from scrapewatch.extract.product import hints, vocabulary
@@ -20,7 +19,7 @@ MAX_TAGS = 200
 _REACH = 2_000
 _DIGIT = re.compile(r"\d")
 _OPEN_NUMBER = re.compile(r"(?<![\d.,])(\d{1,3}([., ]\d{3})+|\d+)( ?€| ?[.,])?$")
-_REST_OF_NUMBER = re.compile(r"[.,]|[.,] ?[-–]+|[.,]? ?\d\d( ?[^\d%]{1,4})?|[.,]\d{3}([.,]\d\d)?")
+_REST_OF_NUMBER = re.compile(r"[.,]|[.,] ?[-–]+|[.,] ?\d\d( ?[^\d%]{1,4})?|[.,]\d{3}([.,]\d\d)?")
 _BARE_NUMBER = re.compile(r"[\d.,' ]+([-–*]| ?[^\W\d]{1,5}\.?)?")
 
 
@@ -49,11 +48,6 @@ def price_tags(layout: Layout, place: Place) -> list[Tag]:
     return tags
 
 
-@cache
-def _sign() -> re.Pattern[str]:
-    return re.compile(sign_pattern())
-
-
 def _extent(layout: Layout, index: int, done: int) -> tuple[int, int]:
     """The run of texts that spell one price, as "$", "19" and "99" do."""
     texts, start, end = layout.texts, index, index + 1
@@ -64,25 +58,36 @@ def _extent(layout: Layout, index: int, done: int) -> tuple[int, int]:
         and _are_close(layout, index, index - 1)
     ):
         start -= 1
-    while end < min(len(texts), index + 5) and _continues(joined(texts[start:end]), texts[end]):
-        if not _are_close(layout, index, end):
+    while end < index + 5 and _are_close(layout, index, end, most_texts=5 if _is_digits(layout, end) else 8):
+        if not _continues(joined(texts[start:end]), texts[end]):
             break
         end += 1
     return start, end
 
 
+def _is_digits(layout: Layout, place: int) -> bool:
+    """Bare digits could as well count reviews, unless they are raised."""
+    return (
+        place < len(layout.texts) and layout.texts[place].isdigit() and layout.owners[place].node.tag != "sup"
+    )
+
+
 def _ends_in_sign(text: str) -> bool:
-    return not _DIGIT.search(text) and _sign().fullmatch(text.rpartition(" ")[2]) is not None
+    return not _DIGIT.search(text) and sign_regex().fullmatch(text.rpartition(" ")[2]) is not None
 
 
 def _continues(so_far: str, text: str) -> bool:
-    if _REST_OF_NUMBER.fullmatch(text):
+    if _REST_OF_NUMBER.fullmatch(text) or is_cents(text):
         return _OPEN_NUMBER.search(so_far) is not None
-    sign = _sign().match(text) if so_far[-1] in "0123456789-–,." else None
+    if so_far.isdigit() and (
+        re.fullmatch(r"€ ?\d\d", text) or (len(so_far) < 3 and re.fullmatch(r"\d{3}", text))
+    ):
+        return True
+    sign = sign_regex().match(text) if so_far[-1] in "0123456789-–,." else None
     return (
         sign is not None
         and not _DIGIT.search(text[: sign.end() + 2])
-        and (text.isalpha() or not _sign().search(so_far))
+        and (text.isalpha() or not sign_regex().search(so_far))
     )
 
 
@@ -104,12 +109,12 @@ def _are_close(layout: Layout, place: int, other: int, most_texts: int = 8) -> b
 
 def _tags_in(layout: Layout, place: Place, index: int, run: range, done: int) -> Iterator[Tag]:
     text = joined(layout.texts[run.start : run.stop]) if len(run) > 1 else layout.texts[index]
-    if not _BARE_NUMBER.fullmatch(text) and not _sign().search(text):
+    if not _BARE_NUMBER.fullmatch(text) and not sign_regex().search(text):
         return
     close_hints = layout.owners[index].close_hints(most_texts=len(run) + 2)
     close_hints |= layout.owners[index].close_hints(most_texts=12) & hints.PRICE
     label = layout.texts[run.start - 1] if run.start > done else ""
-    if not _sign().search(text) and not _is_unsigned_price(text, label, close_hints):
+    if not sign_regex().search(text) and not _is_unsigned_price(text, label, close_hints):
         return
     for mention in mentions(text):
         if mention.sign or _BARE_NUMBER.fullmatch(text):

@@ -53,7 +53,7 @@ OTHER_PRODUCTS = Words(r"""
 """)
 CONDITION = Words(r"""
     member club with_(card|code|coupon|trade) subscri trade-in used\b refurbished mitglied gebraucht adhérent
-    d'occasion s[oó]cio usato z_kodem s_kódem по_карте с_картой по_промокоду опт\b 会员 会員 approx
+    d'occasion s[oó]cio usato z_kodem s_kódem по_карте с_картой по_промокоду опт\b 会员 会員 approx estimate
 """)
 PRICE_LABEL = Words(r"""
     price preis prix precio prezzo preço prijs pris hinta cena cijena kaina ár\b pre[tț] fiyat цена ціна
