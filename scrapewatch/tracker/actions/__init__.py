@@ -1,0 +1,1 @@
+"""What the tracker does: read, decide by the rules, then write and enqueue in one transaction."""

@@ -1,0 +1,94 @@
+"""Takes a confirmed price to the watches that it concerns, and queues the notices."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from sqlalchemy import Connection
+
+from scrapewatch.tracker.actions.ingest import Settlement
+from scrapewatch.tracker.context import Tracker
+from scrapewatch.tracker.queues import Job, Queue
+from scrapewatch.tracker.rules.alerting import QUIET, Cause, Offer, Watcher, cause_for, cheapest, step
+from scrapewatch.tracker.storage import alerts, listings, points, watches
+
+_NOTICES_PER_JOB = 200
+
+
+def match(tracker: Tracker, settlement: Settlement) -> None:
+    """A page commits with its alerts and their jobs, so running this again finds nothing more to do."""
+    listing_id, own, lowest_target = settlement
+    with tracker.database.read() as connection:
+        if own and points.is_void(connection, listing_id, own.changed_at):
+            return
+        best = cheapest([own, *_offers_elsewhere(connection, listing_id)])
+    matcher, after = Matcher(tracker, own, best), (lowest_target, 0)
+    while True:
+        with tracker.database.write() as connection:
+            page = watches.page_in_range(connection, listing_id, after)
+            matcher.match(connection, watches.lock_watchers(connection, [watch_id for _, watch_id in page]))
+        if len(page) < watches.PAGE:
+            break
+        after = page[-1]
+    if matcher.waiting:
+        _match_again(tracker, listing_id, min(matcher.waiting) + QUIET)
+
+
+class Matcher:
+    """A listing's watch sees that listing's offer, and a product's watch the best of all its stores."""
+
+    def __init__(self, tracker: Tracker, own: Offer | None, best: Offer | None) -> None:
+        self._tracker = tracker
+        self._own, self._best = own, best
+        self._now = tracker.now()
+        self._jobs: dict[Queue, int] = defaultdict(int)
+        self.waiting: set[float] = set()
+        """When the watches that are only waiting out their quiet day last alerted."""
+
+    def match(self, connection: Connection, watchers: Sequence[Watcher]) -> None:
+        firing: dict[tuple[Offer, Cause], list[Watcher]] = defaultdict(list)
+        rearming = []
+        for watcher in watchers:
+            if offer := self._own if watcher.product_id is None else self._best:
+                match step(watcher, offer.price_cents, self._now):
+                    case "fire":
+                        firing[offer, cause_for(watcher, offer, self._now)].append(watcher)
+                    case "re-arm":
+                        rearming.append(watcher.id)
+                    case "wait":
+                        self.waiting.add(watcher.alerted_at or 0)
+        watches.rearm(connection, rearming)
+        for (offer, cause), fired in firing.items():
+            self._fire(connection, fired, offer, cause)
+
+    def _fire(self, connection: Connection, fired: list[Watcher], offer: Offer, cause: Cause) -> None:
+        ids = [watcher.id for watcher in fired]
+        new = set(alerts.fire(connection, ids, offer, cause, self._now))
+        watches.disarm(connection, ids, offer.price_cents, self._now)
+        self._queue(connection, "email", offer, [each.id for each in fired if each.email and each.id in new])
+        self._queue(connection, "push", offer, [each.id for each in fired if each.push and each.id in new])
+
+    def _queue(self, connection: Connection, channel: Queue, offer: Offer, watch_ids: list[int]) -> None:
+        for start in range(0, len(watch_ids), _NOTICES_PER_JOB):
+            # The tail of a huge drop gives way to the first notices of other drops.
+            self._jobs[channel] += 1
+            change = {"listing_id": offer.listing_id, "changed_at": offer.changed_at}
+            arguments = change | {"watch_ids": watch_ids[start : start + _NOTICES_PER_JOB]}
+            self._tracker.queues.put(
+                connection, Job(channel, arguments, channel, priority=self._jobs[channel])
+            )
+
+
+def _offers_elsewhere(connection: Connection, listing_id: int) -> list[Offer | None]:
+    return [
+        other.offer
+        for listing in listings.many(connection, [listing_id])
+        for other in listings.of_products(connection, [listing.product_id])
+        if other.id != listing_id and other.price.currency == listing.price.currency
+    ]
+
+
+def _match_again(tracker: Tracker, listing_id: int, at: float) -> None:
+    with tracker.database.write() as connection:
+        for listing in listings.lock(connection, [listing_id]):
+            plan = listing.plan._replace(match_after=min(at, listing.plan.match_after or at))
+            listings.save_plans(connection, [listing._replace(plan=plan)])

@@ -1,0 +1,32 @@
+"""Moves a SQLite tracker to PostgreSQL."""
+
+from dataclasses import replace
+
+from scrapewatch.model.errors import SettingsError
+from scrapewatch.tracker.context import Tracker
+from scrapewatch.tracker.settings import Settings
+from scrapewatch.tracker.storage import copying
+from scrapewatch.tracker.storage.database import sqlite_file
+
+
+def move(settings: Settings, target_url: str) -> dict[str, int]:
+    """All or nothing, unfinished jobs included. The source is left as it was. Returns what was moved."""
+    file = sqlite_file(settings.database_url)
+    if file is None or not file.exists():
+        raise SettingsError(f"there is no SQLite tracker at {file or 'SCRAPEWATCH_DATABASE_URL'} to move")
+    if sqlite_file(target_url):
+        raise SettingsError("the target should be a postgresql:// URL")
+    with (
+        Tracker(settings) as source,
+        source.database.sole_worker(),
+        Tracker(replace(settings, database_url=target_url)) as target,
+        source.database.write() as frozen,
+        target.database.write() as connection,
+    ):
+        if not copying.is_unused(connection):
+            raise SettingsError(f"{target.database} already has users or listings; name an empty database")
+        counts = copying.copy_all(frozen, connection)
+        jobs = source.queues.unfinished()
+        for job in jobs.values():
+            target.queues.put(connection, job)
+    return counts | {"jobs": len(jobs)}

@@ -1,0 +1,92 @@
+"""One look at a listing, through its store's feed or its page."""
+
+import logging
+from typing import Literal, NamedTuple
+
+from scrapewatch.extract.obstacles import obstacle_in
+from scrapewatch.extract.prices import to_minor_units
+from scrapewatch.extract.product import Product, extract_product, feed_url, read_feed, shop_for
+from scrapewatch.fetch.network import PrivateAddressError
+from scrapewatch.fetch.robots import ForbiddenByRobotsError
+from scrapewatch.model.errors import DefectError, DriftError, FailureError, SettingsError
+from scrapewatch.model.urls import with_public_urls
+from scrapewatch.model.values import Money
+from scrapewatch.tracker.context import Tracker
+from scrapewatch.tracker.rules.identity import Identity, similar_titles
+from scrapewatch.tracker.rules.prices import Observation, fault_in
+from scrapewatch.tracker.storage.listings import Listing
+
+log = logging.getLogger(__name__)
+
+
+class Sighting(NamedTuple):
+    observation: Observation
+    identity: Identity
+
+
+class Miss(NamedTuple):
+    kind: Literal["blocked", "broken", "unparsed", "gone"]
+    """The store keeps us out; this page has a fault; it gives no price; or it is not there for us."""
+    problem: str
+
+
+def inspect(tracker: Tracker, listing: Listing) -> Sighting | Miss:
+    if product := _from_feed(tracker, listing):
+        return _judged(tracker, listing, product, "feed")
+    try:
+        page = tracker.client.get(listing.url)
+    except FailureError as error:
+        return miss_for(error)
+    try:
+        product = extract_product(page.text, page.url, shops=tracker.settings.shops)
+    except Exception:  # One page that trips the extractor must not stop its store.
+        log.exception("the extractor failed on %s", listing.url)
+        return Miss("unparsed", "the page could not be read")
+    obstacle = obstacle_in(page.text) if product.price is None and product.in_stock is None else None
+    if obstacle:
+        return Miss("gone" if obstacle == "login" else "blocked", f"the store showed a {obstacle} page")
+    if page.url != listing.url and _is_another(_identity(product), listing.identity):
+        return Miss("gone", "the address now leads to another product")
+    return _judged(tracker, listing, product, "page")
+
+
+def miss_for(error: FailureError) -> Miss:
+    # What follows the last semicolon is advice about a source's settings, which a tracker's user has not.
+    problem = with_public_urls(str(error).rpartition("; ")[0] or str(error))[:500]
+    if isinstance(error, PrivateAddressError | ForbiddenByRobotsError | DriftError) or error.status == 401:
+        return Miss("gone", problem)
+    return Miss("broken" if isinstance(error, DefectError) else "blocked", problem)
+
+
+def _from_feed(tracker: Tracker, listing: Listing) -> Product | None:
+    """A feed that fails, or does not know the product, leaves it to the page."""
+    shop = shop_for(listing.url, tracker.settings.shops)
+    try:
+        url = shop and feed_url(listing.url, shop, tracker.settings.feed_keys)
+        product = read_feed(tracker.client.get(url).body, shop) if shop and url else None
+    except SettingsError:
+        return None
+    except FailureError as error:
+        # Its text would quote the feed's URL, and with it the key.
+        log.warning("the feed of %s failed (%s)", listing.store, error.status or error.failure_class)
+        return None
+    return product if product and product.price is not None else None
+
+
+def _judged(tracker: Tracker, listing: Listing, product: Product, source: str) -> Sighting | Miss:
+    cents = None if product.price is None else to_minor_units(Money(product.price, product.currency))
+    now = tracker.now()
+    seen = Observation(listing.id, cents, product.currency, product.in_stock, now, source)
+    fault = fault_in(seen, listing.price.currency, now)
+    return Miss("unparsed", fault) if fault else Sighting(seen, _identity(product))
+
+
+def _identity(product: Product) -> Identity:
+    return Identity.of(product.name, product.gtin, product.brand, product.model)
+
+
+def _is_another(found: Identity, known: Identity) -> bool:
+    """Shops redirect a product that they have dropped to its successor, or to a category."""
+    if found.gtin and known.gtin:
+        return found.contradicts(known)
+    return bool(known.title) and not similar_titles(known, {0: found})

@@ -1,0 +1,45 @@
+"""Each job's name and its function. Queued jobs outlive a release, so names and arguments stay good."""
+
+from collections.abc import Callable
+from typing import Any
+
+from scrapewatch.tracker.actions import alerting
+from scrapewatch.tracker.actions.ingest import Settlement, confirm_by_time
+from scrapewatch.tracker.context import Tracker
+from scrapewatch.tracker.jobs import chores, crawling, delivering, discovering
+from scrapewatch.tracker.queues import Job
+from scrapewatch.tracker.rules.alerting import Offer
+from scrapewatch.tracker.rules.spans import DAY, HOUR, MINUTE
+
+
+def _match(tracker: Tracker, settlements: list[Any]) -> None:
+    for listing_id, offer, lowest_target in settlements:
+        alerting.match(tracker, Settlement(listing_id, Offer(*offer) if offer else None, lowest_target))
+
+
+JOBS: dict[str, Callable[..., None]] = {
+    "crawl": crawling.crawl,
+    "discover": discovering.discover,
+    "match": _match,
+    "email": delivering.by_email,
+    "push": delivering.by_push,
+    "sign_in": chores.sign_in,
+    "tell_operator": chores.tell_operator,
+    "confirm_by_time": confirm_by_time,
+    "monitor": chores.monitor,
+    "tidy": chores.tidy,
+    "sweep": chores.sweep,
+    "start_discovery": discovering.start,
+}
+ROUTINES: dict[str, float] = {
+    "confirm_by_time": MINUTE,
+    "start_discovery": MINUTE,
+    "monitor": 5 * MINUTE,
+    "tidy": HOUR / 6,
+    "sweep": DAY,
+}
+"""Jobs that one worker of the fleet runs, every so many seconds."""
+
+
+def perform(tracker: Tracker, job: Job) -> None:
+    tracker.insist(lambda: JOBS[job.name](tracker, **job.arguments))

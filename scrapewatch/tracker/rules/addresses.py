@@ -1,0 +1,79 @@
+"""Canonical forms of what users type: product URLs and email addresses."""
+
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+from w3lib.url import canonicalize_url
+
+from scrapewatch.model.urls import host_of, is_web_url, origin_of, public_url
+from scrapewatch.tracker.errors import RefusedError
+
+LONGEST_URL = 2000
+_TRACKING = re.compile(
+    r"(utm|pd_rd|pf_rd|mc|mtm|pk|hsa|ga|aff|affiliate)_.*|.*clid|[gw]braid|gad_(source|campaignid)|gclsrc|_g[al]"
+    r"|_hs(enc|mi)|igshid|srsltid|mkt_tok|irclickid|irgwc|cjevent|awc|aff(id|iliate)?|ref(_|errer|_src)?|tag"
+    r"|ascsubtag|linkcode|linkid|cmpid|campaign(id)?|spm|_pos|_sid|_ss|_psq|pr_(prod_strat|rec_.*|ref_pid|seq)",
+    re.IGNORECASE,
+)
+_VARIANT = re.compile(r"variant(_?id)?|variation(_?id)?|size|colou?r|option.*|attribute_.*", re.IGNORECASE)
+_HOST = re.compile(r"([a-z0-9_-]{1,63}\.)*[a-z0-9_-]{1,63}(:\d+)?|\[[0-9a-f:.]+\](:\d+)?")
+_EMAIL = re.compile(r"[a-z0-9!#$%&'*+/^_`{|}~=-]+(\.[a-z0-9!#$%&'*+/^_`{|}~=-]+)*@[a-z0-9-]+(\.[a-z0-9-]+)*")
+
+
+class ListingAddress(NamedTuple):
+    url: str
+    """What we fetch and show."""
+    store: str
+    key: str
+    """The same for all URLs of one listing."""
+
+
+def store_of(url: str) -> str:
+    return host_of(url).removeprefix("www.")
+
+
+def listing_address(typed: str, product_id_in: Callable[[str], str | None]) -> ListingAddress:
+    """`product_id_in` finds a store's own id in a URL. Where it does, only the id and the variant count."""
+    url = _normalised(typed)
+    store, parts = store_of(url), urlsplit(url)
+    kept = [pair for pair in parts.query.split("&") if pair and not _TRACKING.fullmatch(_name(pair))]
+    page = _with_query(parts.path, kept)
+    if product_id := product_id_in(url):
+        variant = [pair for pair in kept if _VARIANT.fullmatch(_name(pair))]
+        needed = [pair for pair in kept if pair in variant or product_id in pair]
+        page = _with_query(re.sub(r"/ref=[^/]*$", "", parts.path), needed)
+        return ListingAddress(origin_of(url) + page, store, _with_query(f"{store} {product_id}", variant))
+    return ListingAddress(origin_of(url) + page, store, store + page)
+
+
+def email_address(typed: str) -> str:
+    address = typed.strip().lower()
+    if len(address) > 254 or not _EMAIL.fullmatch(address) or "=?" in address:
+        raise RefusedError(f"{typed[:80]!r} is not an email address such as ada@example.org")
+    return address
+
+
+def _normalised(typed: str) -> str:
+    text = typed.strip()
+    if re.match(r"[\w-]+(\.[\w-]+)+(:\d+)?/", text):
+        text = f"https://{text}"
+    url = ""
+    if is_web_url(text) and text.isprintable():
+        with suppress(ValueError):
+            url = canonicalize_url(public_url(text))
+    if max(len(url), len(text)) > LONGEST_URL:
+        raise RefusedError(f"the URL is longer than {LONGEST_URL} characters")
+    if not is_web_url(url) or not _HOST.fullmatch(host_of(url)):
+        raise RefusedError(f"{typed[:80]!r} is not a web address such as https://shop.example/kettle")
+    return url
+
+
+def _name(pair: str) -> str:
+    return pair.partition("=")[0]
+
+
+def _with_query(path: str, pairs: list[str]) -> str:
+    return f"{path}?{'&'.join(pairs)}" if pairs else path

@@ -1,0 +1,157 @@
+"""What one observation does to a listing's price: whether it is believed, charted and confirmed."""
+
+from dataclasses import dataclass
+from functools import cache
+from typing import Literal, NamedTuple
+
+from babel.numbers import list_currencies
+
+from scrapewatch.tracker.rules.spans import MINUTE
+
+HIGHEST_PRICE = 10**12
+CONFIRMED_BY_TIME = 30 * MINUTE
+FETCHED = frozenset({"page", "feed"})
+"""The sources that we read ourselves."""
+_CLOCK_SKEW = 5 * MINUTE
+_STEEP = 10
+
+Outcome = Literal["changed", "unchanged", "held", "late", "invalid"]
+Confirmation = Literal["second_look", "time", "sources"]
+
+
+@dataclass(frozen=True, slots=True)
+class Observation:
+    listing_id: int
+    price_cents: int | None
+    """Only what is out of stock may lack a price."""
+    currency: str | None
+    in_stock: bool | None
+    observed_at: float
+    source: str = "page"
+    seconded_by: str | None = None
+    """A source, independent of the first, that saw the same."""
+
+
+class Price(NamedTuple):
+    """What a listing remembers. Charts show `price_cents`; alerts go by the settled price."""
+
+    currency: str | None = None
+    price_cents: int | None = None
+    in_stock: bool | None = None
+    changed_at: float | None = None
+    checked_at: float | None = None
+    held_cents: int | None = None
+    """A price too far off to be charted before a second fetch."""
+    held_at: float | None = None
+    unconfirmed_since: float | None = None
+    settled_cents: int | None = None
+    """The latest confirmed price at which it could be bought."""
+    settled_at: float | None = None
+    settled_in_stock: bool = False
+    confirmed_by: Confirmation | None = None
+
+    @property
+    def is_doubtful(self) -> bool:
+        return self.held_at is not None or self.unconfirmed_since is not None
+
+    @property
+    def settled(self) -> tuple[int | None, bool]:
+        return self.settled_cents, self.settled_in_stock
+
+
+class Judgement(NamedTuple):
+    outcome: Outcome
+    price: Price
+    fault: str | None = None
+
+
+def judge(price: Price, seen: Observation, now: float) -> Judgement:
+    if fault := fault_in(seen, price.currency, now):
+        return Judgement("invalid", price, fault)
+    if seen.observed_at <= max(price.checked_at or 0, price.held_at or 0):
+        return Judgement("late", price)
+    if _is_steep(price, seen) and not _repeats_held(price, seen):
+        return Judgement("held", price._replace(held_cents=seen.price_cents, held_at=seen.observed_at))
+    after = _recorded(price, seen)
+    outcome: Outcome = "unchanged" if after.price_cents == price.price_cents else "changed"
+    if seen.in_stock is False:
+        return Judgement(outcome, after._replace(unconfirmed_since=None, settled_in_stock=False))
+    if confirmation := _confirmation(price, seen):
+        return Judgement(outcome, settle(after, confirmation))
+    return Judgement(outcome, after._replace(unconfirmed_since=seen.observed_at))
+
+
+def settle(price: Price, confirmation: Confirmation) -> Price:
+    if price.settled == (price.price_cents, True) and price.unconfirmed_since is None:
+        return price
+    return price._replace(
+        unconfirmed_since=None,
+        settled_cents=price.price_cents,
+        settled_at=price.changed_at,
+        settled_in_stock=True,
+        confirmed_by=confirmation,
+    )
+
+
+def without(price: Price, void_at: float, latest: tuple[float, int] | None) -> Price:
+    """After the point at `void_at` was found wrong. There is no offer until a check confirms one."""
+    if price.settled_at == void_at:
+        price = price._replace(settled_at=None, settled_in_stock=False)
+    if price.changed_at != void_at:
+        return price
+    changed_at, price_cents = latest or (None, None)
+    return price._replace(price_cents=price_cents, changed_at=changed_at, unconfirmed_since=None)
+
+
+def fault_in(seen: Observation, currency: str | None, now: float) -> str | None:
+    if not 0 < seen.observed_at <= now + _CLOCK_SKEW:
+        return "the time of the observation is impossible"
+    if seen.price_cents is None:
+        return None if seen.in_stock is False and currency else "no price was found"
+    if type(seen.price_cents) is not int or not 0 < seen.price_cents <= HIGHEST_PRICE:
+        return f"the price, {seen.price_cents} in minor units, is out of bounds"
+    if not is_currency(seen.currency):
+        return "the price is in no known currency"
+    if currency not in (None, seen.currency):
+        return f"the price is in {seen.currency}, but the listing is in {currency}"
+    return None
+
+
+def is_currency(code: str | None) -> bool:
+    return code in _currencies()
+
+
+@cache
+def _currencies() -> frozenset[str]:
+    return frozenset(list_currencies())
+
+
+def _is_steep(price: Price, seen: Observation) -> bool:
+    """A fall of 90%, or the rise that mirrors it: usually a misread decimal point."""
+    if price.price_cents is None or seen.price_cents is None:
+        return False
+    low, high = sorted((price.price_cents, seen.price_cents))
+    return low * _STEEP <= high
+
+
+def _repeats_held(price: Price, seen: Observation) -> bool:
+    if price.held_cents is None or seen.price_cents is None or seen.source not in FETCHED:
+        return False
+    return abs(seen.price_cents - price.held_cents) * 20 <= price.held_cents
+
+
+def _recorded(price: Price, seen: Observation) -> Price:
+    price = price._replace(in_stock=seen.in_stock, checked_at=seen.observed_at, held_cents=None, held_at=None)
+    if seen.price_cents in (None, price.price_cents):
+        return price
+    return price._replace(currency=seen.currency, price_cents=seen.price_cents, changed_at=seen.observed_at)
+
+
+def _confirmation(before: Price, seen: Observation) -> Confirmation | None:
+    """A price has lasted two observations if the one before could be bought for no more."""
+    if seen.seconded_by not in (None, seen.source):
+        return "sources"
+    earlier = before.held_cents if _repeats_held(before, seen) else before.price_cents
+    if earlier is None or seen.price_cents is None or before.in_stock is False:
+        return None
+    return "second_look" if earlier <= seen.price_cents else None

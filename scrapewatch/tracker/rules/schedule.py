@@ -1,0 +1,130 @@
+"""When a listing is next checked, and how long a store that refuses us is left alone."""
+
+import math
+from enum import IntEnum
+from typing import Literal, NamedTuple
+
+from scrapewatch.tracker.rules.spans import DAY, HOUR, MINUTE
+
+SHORTEST = 15 * MINUTE
+LONGEST = 7 * DAY
+LONGEST_WATCHED = 6 * HOUR
+VIEW_DAYS = 7
+HOT_DEMAND = 25
+"""From here on the interval is under an hour."""
+_BASE = 3 * DAY
+_STEEPNESS = 3
+_LONGEST_PAUSE = 6 * HOUR
+_MOST_INTERVALS_UNFETCHED = 3
+
+Tier = Literal["hot", "warm", "cold"]
+
+
+class Priority(IntEnum):
+    """Of a store's listings that are due, those with the lowest number go first."""
+
+    URGENT = 0
+    WANTED = 1
+    IGNORED = 2
+
+
+class Demand(NamedTuple):
+    watches: int = 0
+    views: int = 0
+
+    @property
+    def total(self) -> int:
+        return self.watches + self.views
+
+    @property
+    def tier(self) -> Tier:
+        if self.total >= HOT_DEMAND:
+            return "hot"
+        return "warm" if self.total else "cold"
+
+    @property
+    def priority(self) -> Priority:
+        return Priority.WANTED if self.total else Priority.IGNORED
+
+
+class Plan(NamedTuple):
+    """What a listing remembers of its crawling."""
+
+    next_check_at: float
+    priority: int
+    tier: Tier = "cold"
+    match_after: float | None = None
+    """From then on, the next check goes through the watches even if nothing has changed."""
+    fetched_at: float | None = None
+    """Our own last good fetch."""
+    failures: int = 0
+    problem: str | None = None
+    rejected: bool = False
+    """The last failure was the address's own: no product, no permission."""
+
+
+def hurried(plan: Plan, at: float) -> Plan:
+    """Ahead of the store's other listings, but a listing that fails keeps its back-off."""
+    if plan.failures:
+        return plan
+    return plan._replace(next_check_at=min(plan.next_check_at, at), priority=Priority.URGENT)
+
+
+def brought_forward(plan: Plan, demand: Demand, every: float) -> Plan:
+    """After demand has grown."""
+    due = plan.next_check_at
+    if plan.fetched_at is not None and not plan.failures:
+        due = min(due, plan.fetched_at + every)
+    return plan._replace(next_check_at=due, priority=min(plan.priority, demand.priority), tier=demand.tier)
+
+
+def after_fetch(plan: Plan, demand: Demand, every: float, at: float) -> Plan:
+    return Plan(at + every, demand.priority, demand.tier, plan.match_after, fetched_at=at)
+
+
+def after_report(plan: Plan, every: float, at: float) -> Plan:
+    """Someone else's look puts ours off, but by no more than a few intervals, and never an urgent one."""
+    if plan.priority == Priority.URGENT or plan.fetched_at is None:
+        return plan
+    latest = plan.fetched_at + _MOST_INTERVALS_UNFETCHED * every
+    return plan._replace(next_check_at=max(plan.next_check_at, min(at + every, latest)))
+
+
+def after_failure(plan: Plan, problem: str, *, rejected: bool, now: float, shortest: float) -> Plan:
+    longest = LONGEST if plan.tier == "cold" or plan.fetched_at is None else LONGEST_WATCHED
+    failures = plan.failures + 1
+    return plan._replace(
+        next_check_at=now + _doubling(second_look(shortest), failures, longest),
+        priority=Priority.IGNORED if plan.tier == "cold" else Priority.WANTED,
+        failures=failures,
+        problem=problem,
+        rejected=rejected,
+    )
+
+
+def interval(demand: Demand, *, moved: bool, on_sale: bool, shortest: float = SHORTEST) -> float:
+    """Seconds between checks. A `shortest` under the usual one is for demos, and speeds everything up."""
+    if shortest < SHORTEST and demand.total:
+        return shortest if demand.watches else 2 * shortest
+    seconds = _BASE / (1 + math.log1p(demand.total)) ** _STEEPNESS
+    if demand.watches:
+        seconds = min(seconds, LONGEST_WATCHED)
+    seconds /= (2 if moved else 1) * (4 if on_sale else 1)
+    return max(shortest, min(seconds * min(shortest / SHORTEST, 1), LONGEST))
+
+
+def second_look(shortest: float) -> float:
+    """Seconds until a doubtful price is fetched again."""
+    return min(MINUTE, shortest)
+
+
+def store_pause(failures: int, shortest: float) -> float:
+    return _doubling(second_look(shortest), failures, _LONGEST_PAUSE)
+
+
+def delivery_retry(failures: int) -> float:
+    return _doubling(2, failures, HOUR)
+
+
+def _doubling(first: float, failures: int, longest: float) -> float:
+    return min(first * 2.0 ** (min(failures, 40) - 1), longest)

@@ -1,0 +1,155 @@
+"""Listings: one product at one store, with its current price and its place in the crawl."""
+
+from collections.abc import Collection, Sequence
+from typing import Any, NamedTuple
+
+from sqlalchemy import ColumnElement, Connection, Select, bindparam, delete, exists, select, update
+
+from scrapewatch.tracker.rules.addresses import ListingAddress
+from scrapewatch.tracker.rules.alerting import Offer, offer_of
+from scrapewatch.tracker.rules.identity import Identity
+from scrapewatch.tracker.rules.prices import Price
+from scrapewatch.tracker.rules.schedule import Plan, Priority
+from scrapewatch.tracker.storage.database import upsert
+from scrapewatch.tracker.storage.schema import listings, products, stores, watches
+
+
+class Listing(NamedTuple):
+    id: int
+    url: str
+    store: str
+    product_id: int
+    pinned: bool
+    """The operator has said which product it belongs to."""
+    identity: Identity
+    price: Price
+    plan: Plan
+
+    @property
+    def name(self) -> str:
+        return self.identity.title or self.url
+
+    @property
+    def offer(self) -> Offer | None:
+        """A page that has gone offers nothing, whatever it last said."""
+        return None if self.plan.rejected else offer_of(self.id, self.price)
+
+
+_OWN = Listing._fields[:5]
+_PRICE_FROM = len(_OWN) + len(Identity._fields)
+_PLAN_FROM = _PRICE_FROM + len(Price._fields)
+_SELECT = select(*(listings.c[name] for name in (*_OWN, *Identity._fields, *Price._fields, *Plan._fields)))
+_BY_IDS = _SELECT.where(listings.c.id.in_(bindparam("ids", expanding=True))).order_by(listings.c.id)
+_LOCK = _BY_IDS.with_for_update(key_share=True)
+_SAVE = update(listings).where(listings.c.id == bindparam("listing_id"))
+_DUE = (
+    _SELECT.where(
+        listings.c.store == bindparam("store"),
+        listings.c.priority == bindparam("priority"),
+        listings.c.next_check_at <= bindparam("now"),
+    )
+    .order_by(listings.c.next_check_at)
+    .limit(1)
+)
+
+
+def get(connection: Connection, listing_id: int) -> Listing | None:
+    return next(iter(many(connection, [listing_id])), None)
+
+
+def many(connection: Connection, ids: Collection[int]) -> list[Listing]:
+    return _listings(connection, _BY_IDS, ids=list(ids))
+
+
+def lock(connection: Connection, ids: Collection[int]) -> list[Listing]:
+    """For `save`. Rows are locked in the order of their ids, so that two batches cannot deadlock."""
+    return _listings(connection, _LOCK, ids=list(ids))
+
+
+def by_key(connection: Connection, key: str) -> Listing | None:
+    return next(iter(where(connection, listings.c.key == key)), None)
+
+
+def of_products(connection: Connection, product_ids: Collection[int]) -> list[Listing]:
+    return where(connection, listings.c.product_id.in_(product_ids))
+
+
+def where(
+    connection: Connection, *conditions: ColumnElement[bool], limit: int | None = None
+) -> list[Listing]:
+    return _listings(connection, _SELECT.where(*conditions).order_by(listings.c.id).limit(limit))
+
+
+def most_urgent(connection: Connection, store: str, now: float) -> Listing | None:
+    for priority in Priority:
+        if due := _listings(connection, _DUE, store=store, priority=int(priority), now=now):
+            return due[0]
+    return None
+
+
+def unconfirmed_since(connection: Connection, moment: float, limit: int) -> list[int]:
+    waiting = select(listings.c.id).where(listings.c.unconfirmed_since <= moment)
+    unchallenged = waiting.where(listings.c.held_at.is_(None), ~listings.c.rejected)
+    return list(connection.scalars(unchallenged.limit(limit)))
+
+
+def add(connection: Connection, addresses: Sequence[ListingAddress], priority: Priority, now: float) -> int:
+    """Each new listing starts as a product of its own. Returns how many were new."""
+    fresh = {address.key: address for address in addresses}
+    for key in connection.scalars(select(listings.c.key).where(listings.c.key.in_(fresh))).all():
+        del fresh[key]
+    if not fresh:
+        return 0
+    names = [{"name": name} for name in sorted({address.store for address in fresh.values()})]
+    connection.execute(upsert(connection, stores).on_conflict_do_nothing(), names)
+    product_ids = connection.scalars(
+        products.insert().returning(products.c.id), [{"merged_into": None}] * len(fresh)
+    )
+    shared = {"created_at": now, "next_check_at": now, "priority": int(priority)}
+    rows = [
+        address._asdict() | shared | {"product_id": product_id}
+        for address, product_id in zip(fresh.values(), sorted(product_ids), strict=True)
+    ]
+    connection.execute(upsert(connection, listings).on_conflict_do_nothing(), rows)
+    return len(rows)
+
+
+def save(connection: Connection, changed: Sequence[Listing]) -> None:
+    """Write the price and the plan."""
+    if changed:
+        connection.execute(_SAVE, [each.price._asdict() | _plan_row(each) for each in changed])
+
+
+def save_plans(connection: Connection, changed: Sequence[Listing]) -> None:
+    if changed:
+        connection.execute(_SAVE, [_plan_row(listing) for listing in changed])
+
+
+def save_identity(connection: Connection, listing_id: int, identity: Identity) -> None:
+    connection.execute(_SAVE, {"listing_id": listing_id, **identity._asdict()})
+
+
+def forget_hopeless(connection: Connection, before: float) -> None:
+    """Addresses that never gave a price, and that nobody watches."""
+    connection.execute(
+        delete(listings).where(
+            listings.c.price_cents.is_(None),
+            listings.c.rejected,
+            listings.c.created_at < before,
+            ~exists().where(watches.c.listing_id == listings.c.id),
+            ~exists().where(watches.c.product_id == listings.c.product_id),
+        )
+    )
+
+
+def _plan_row(listing: Listing) -> dict[str, Any]:
+    return listing.plan._asdict() | {"listing_id": listing.id, "priority": int(listing.plan.priority)}
+
+
+def _listings(connection: Connection, query: Select[Any], **parameters: object) -> list[Listing]:
+    return [_listing(tuple(row)) for row in connection.execute(query, parameters)]
+
+
+def _listing(row: tuple[Any, ...]) -> Listing:
+    identity, price, plan = row[len(_OWN) : _PRICE_FROM], row[_PRICE_FROM:_PLAN_FROM], row[_PLAN_FROM:]
+    return Listing._make((*row[: len(_OWN)], Identity._make(identity), Price._make(price), Plan._make(plan)))

@@ -1,0 +1,121 @@
+"""The /v1 routes, but for the charts."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Query, Response
+
+from scrapewatch.tracker import push
+from scrapewatch.tracker.actions import accounts, catalogue, reading, watching
+from scrapewatch.tracker.errors import RefusedError
+from scrapewatch.tracker.rules.addresses import LONGEST_URL
+from scrapewatch.tracker.web import shapes
+from scrapewatch.tracker.web.auth import Caller, caller
+from scrapewatch.tracker.web.shapes import ListingView, PathId, WatchView, failures
+from scrapewatch.tracker.web.site import TheSite, TheTracker, admit
+
+router = APIRouter(prefix="/v1", responses=failures(400, 401, 403, 404, 413, 422, 429, 503))
+public = APIRouter(prefix="/v1", responses=failures(429, 503), dependencies=[Depends(admit)])
+
+
+@router.get(
+    "/products/lookup",
+    tags=["prices"],
+    responses={202: {"model": ListingView, "description": "Tracked, and not yet fetched."}},
+)
+def look_up(
+    site: TheSite, user: Caller, response: Response, url: Annotated[str, Query(max_length=LONGEST_URL)]
+) -> ListingView:
+    """Find a listing by its URL. An unknown one starts being tracked."""
+    listing = catalogue.look_up(site.tracker, user, url)
+    if listing.price.checked_at:
+        site.count_view(listing.id)
+    elif listing.plan.rejected:
+        raise RefusedError(f"this address cannot be tracked: {listing.plan.problem}")
+    else:
+        response.status_code = 202
+        response.headers["Retry-After"] = "2"
+    return ListingView.of(listing)
+
+
+@router.get("/products/{product_id:int}", tags=["prices"], dependencies=[Depends(caller)])
+def get_product(tracker: TheTracker, product_id: PathId) -> shapes.ProductView:
+    """Its offers across stores, the cheapest first."""
+    offers = reading.offers(tracker, product_id)
+    return shapes.ProductView(product_id=offers[0].product_id, listings=list(map(ListingView.of, offers)))
+
+
+@router.get("/listings/{listing_id}", tags=["prices"], dependencies=[Depends(caller)])
+def get_listing(tracker: TheTracker, listing_id: PathId) -> ListingView:
+    return ListingView.of(reading.listing(tracker, listing_id))
+
+
+@public.get("/drops", tags=["prices"])
+def biggest_drops(site: TheSite) -> shapes.Drops:
+    """The 100 confirmed prices that are furthest below those of 24 hours ago. Needs no account."""
+    return shapes.Drops(drops=list(map(shapes.DropView.of_drop, site.drops())))
+
+
+@router.post("/watches", tags=["watches"], status_code=201)
+def create_watch(tracker: TheTracker, user: Caller, new: shapes.NewWatch) -> WatchView:
+    subject: tuple[watching.Scope, int] = (
+        ("listing", new.listing_id) if new.listing_id else ("product", new.product_id or 0)
+    )
+    return WatchView.of(
+        watching.create(tracker, user, subject, new.target_price_cents, new.channels, new.currency)
+    )
+
+
+@router.get("/watches", tags=["watches"])
+def list_watches(
+    tracker: TheTracker,
+    user: Caller,
+    cursor: Annotated[str, Query(pattern=r"^[0-9]{0,15}$", description="An earlier `next_cursor`.")] = "",
+    limit: Annotated[int, Query(ge=1, le=200)] = 50,
+) -> shapes.WatchPage:
+    """Oldest first."""
+    found = watching.page(tracker, user, int(cursor or 0), limit + 1)
+    following = str(found[limit - 1].watch.id) if len(found) > limit else None
+    return shapes.WatchPage(watches=list(map(WatchView.of, found[:limit])), next_cursor=following)
+
+
+@router.get("/watches/{watch_id}", tags=["watches"])
+def get_watch(tracker: TheTracker, user: Caller, watch_id: PathId) -> WatchView:
+    return WatchView.of(watching.get(tracker, user, watch_id))
+
+
+@router.patch("/watches/{watch_id}", tags=["watches"])
+def change_watch(
+    tracker: TheTracker, user: Caller, watch_id: PathId, change: shapes.WatchChange
+) -> WatchView:
+    """A new target, or waking a paused watch, starts it afresh."""
+    paused = None if change.status is None else change.status == "paused"
+    return WatchView.of(
+        watching.change(tracker, user, watch_id, change.target_price_cents, change.channels, paused)
+    )
+
+
+@router.delete("/watches/{watch_id}", tags=["watches"], status_code=204)
+def delete_watch(tracker: TheTracker, user: Caller, watch_id: PathId) -> None:
+    watching.delete(tracker, user, watch_id)
+
+
+@router.get("/watches/{watch_id}/alerts", tags=["watches"])
+def list_alerts(tracker: TheTracker, user: Caller, watch_id: PathId) -> shapes.Alerts:
+    """The latest 100, newest first, each with why it fired."""
+    return shapes.Alerts(alerts=list(map(shapes.AlertView.of, watching.fired(tracker, user, watch_id))))
+
+
+@router.get("/push/key", tags=["push"], dependencies=[Depends(caller)])
+def get_push_key(tracker: TheTracker) -> shapes.PushKey:
+    """The `applicationServerKey` to subscribe with."""
+    return shapes.PushKey(public_key=push.public_key(tracker))
+
+
+@router.post("/push/subscriptions", tags=["push"], status_code=204)
+def subscribe(tracker: TheTracker, user: Caller, subscription: shapes.PushSubscription) -> None:
+    accounts.subscribe(tracker, user, subscription.endpoint, subscription.keys.p256dh, subscription.keys.auth)
+
+
+@router.delete("/push/subscriptions", tags=["push"], status_code=204)
+def unsubscribe(tracker: TheTracker, user: Caller, endpoint: Annotated[shapes.Endpoint, Query()]) -> None:
+    accounts.drop_subscription(tracker, user, endpoint)

@@ -1,0 +1,103 @@
+"""Pages from templates, and errors as pages or as JSON."""
+
+import json
+import math
+from collections.abc import Mapping
+from http import HTTPStatus
+from typing import Any
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import HTMLResponse, RedirectResponse
+from starlette.exceptions import HTTPException
+
+from scrapewatch.tracker.errors import DatabaseUnavailableError, RateLimitedError, RefusedError
+from scrapewatch.tracker.web import auth
+from scrapewatch.tracker.web.site import site_of
+from scrapewatch.tracker.wording import templates
+
+_FOR_PROGRAMS = ("/v1", "/health", "/metrics")
+
+
+def page(request: Request, template: str, status: int = 200, **values: Any) -> HTMLResponse:
+    site, user = site_of(request), auth.visitor(request)
+    shared = {
+        "title": site.tracker.settings.title,
+        "path": request.scope["path"],
+        "links": site.links,
+        "user": user,
+        "is_operator": auth.is_operator(request, user),
+        "csrf": auth.csrf_token(request),
+        "now": site.tracker.now(),
+    }
+    return HTMLResponse(templates.get_template(template).render(shared | values), status)
+
+
+def redirect(path: str) -> RedirectResponse:
+    return RedirectResponse(path, 303)
+
+
+def handle_errors(app: FastAPI) -> None:
+    app.exception_handler(RefusedError)(_refused)
+    app.exception_handler(RequestValidationError)(_invalid)
+    app.exception_handler(HTTPException)(_by_status)
+    app.exception_handler(DatabaseUnavailableError)(_unavailable)
+    app.exception_handler(Exception)(_broken)
+
+
+def _refused(request: Request, error: RefusedError) -> Response:
+    headers = (
+        {"Retry-After": str(math.ceil(error.retry_after))} if isinstance(error, RateLimitedError) else {}
+    )
+    if error.http_status == 401:
+        if not _is_program(request):
+            return redirect("/sign-in")
+        headers["WWW-Authenticate"] = "Bearer"
+    return _failure(request, error.http_status, error.code, str(error), headers)
+
+
+def _invalid(request: Request, error: RequestValidationError) -> Response:
+    mistakes = error.errors()
+    if any(mistake["loc"][0] == "path" for mistake in mistakes):
+        return _by_status(request, HTTPException(404))
+    return _failure(request, 422, "invalid_request", "; ".join(map(_mistake, mistakes[:10])), {})
+
+
+def _mistake(mistake: Mapping[str, Any]) -> str:
+    place = ".".join(part for part in mistake["loc"][1:] if isinstance(part, str)) or mistake["loc"][0]
+    return f"{place[:80]}: {mistake['msg'].removeprefix('Value error, ')}"
+
+
+def _by_status(request: Request, error: HTTPException) -> Response:
+    code = "too_large" if error.status_code == 413 else HTTPStatus(error.status_code).name.lower()
+    return _failure(request, error.status_code, code, error.detail, error.headers or {})
+
+
+def _unavailable(request: Request, _error: Exception) -> Response:
+    request.state.user = None
+    return _failure(
+        request, 503, "unavailable", "the database is not answering; try again", {"Retry-After": "2"}
+    )
+
+
+def _broken(request: Request, _error: Exception) -> Response:
+    request.state.user = None
+    return _failure(request, 500, "internal", "something went wrong on our side, and has been logged", {})
+
+
+def _failure(request: Request, status: int, code: str, message: str, headers: Mapping[str, str]) -> Response:
+    if _is_program(request):
+        body = json.dumps({"error": {"code": code, "message": message}})
+        return Response(body, status, headers, "application/json")
+    heading = "Not found" if status == 404 else "That did not work"
+    response = page(request, "message.html", status, heading=heading, message=sentence(message))
+    response.headers.update(headers)
+    return response
+
+
+def sentence(message: str) -> str:
+    return f"{message[:1].upper()}{message[1:]}."
+
+
+def _is_program(request: Request) -> bool:
+    return bool(request.scope["path"].startswith(_FOR_PROGRAMS))

@@ -1,0 +1,216 @@
+"""The JSON that the API takes and gives. Money is in minor units, and times are Unix seconds."""
+
+from typing import Annotated, Any, Literal, Self
+
+from fastapi import Path
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from scrapewatch.tracker import wording
+from scrapewatch.tracker.actions.reading import Drop
+from scrapewatch.tracker.actions.watching import Channel, Fired, Watched
+from scrapewatch.tracker.rules.addresses import LONGEST_URL
+from scrapewatch.tracker.rules.alerting import Cause
+from scrapewatch.tracker.rules.prices import HIGHEST_PRICE, Confirmation
+from scrapewatch.tracker.storage.listings import Listing
+from scrapewatch.tracker.storage.schema import LARGEST_ID
+
+PathId = Annotated[int, Path(ge=1, le=LARGEST_ID)]
+BodyId = Annotated[int, Field(ge=1, le=LARGEST_ID, strict=True)]
+Cents = Annotated[int, Field(ge=1, le=HIGHEST_PRICE, strict=True)]
+Channels = Annotated[list[Channel], Field(min_length=1, max_length=10)]
+Endpoint = Annotated[str, Field(pattern=r"^[!-~]+$", max_length=LONGEST_URL)]
+Base64 = Annotated[str, Field(pattern=r"^[A-Za-z0-9_+/=-]+$", max_length=200)]
+Status = Literal["active", "paused"]
+
+
+class Problem(BaseModel):
+    code: str
+    message: str
+
+
+class Failure(BaseModel):
+    error: Problem
+
+
+def failures(*statuses: int) -> dict[int | str, dict[str, Any]]:
+    return {status: {"model": Failure} for status in statuses}
+
+
+class Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class NewWatch(Strict):
+    listing_id: BodyId | None = None
+    product_id: BodyId | None = Field(None, description="Covers all the product's stores.")
+    target_price_cents: Cents
+    currency: Annotated[str, Field(pattern=r"^[A-Z]{3}$")] | None = Field(
+        None, description="Default: that of the listing, or of the product's first listing."
+    )
+    channels: Channels = ["email"]
+
+    @model_validator(mode="after")
+    def _has_one_subject(self) -> Self:
+        if (self.listing_id is None) == (self.product_id is None):
+            raise ValueError("give either listing_id or product_id")
+        return self
+
+
+class WatchChange(Strict):
+    target_price_cents: Cents | None = None
+    channels: Channels | None = None
+    status: Status | None = None
+
+
+class PushKeys(BaseModel):
+    p256dh: Base64
+    auth: Base64
+
+
+class PushSubscription(BaseModel):
+    """What a browser's `PushSubscription.toJSON()` gives."""
+
+    endpoint: Endpoint
+    keys: PushKeys
+
+
+class PushKey(BaseModel):
+    public_key: str
+
+
+class ListingView(BaseModel):
+    product_id: int
+    listing_id: int
+    store: str
+    url: str
+    title: str | None
+    current_price: int | None
+    currency: str | None
+    in_stock: bool | None
+    last_checked_at: int | None
+    problem: str | None = Field(description="Why the latest check failed, if it did.")
+
+    @classmethod
+    def of(cls, listing: Listing) -> Self:
+        price = listing.price
+        return cls(
+            product_id=listing.product_id,
+            listing_id=listing.id,
+            store=listing.store,
+            url=listing.url,
+            title=listing.identity.title,
+            current_price=price.price_cents,
+            currency=price.currency,
+            in_stock=price.in_stock,
+            last_checked_at=int(price.checked_at) if price.checked_at else None,
+            problem=listing.plan.problem,
+        )
+
+
+class ProductView(BaseModel):
+    product_id: int
+    listings: list[ListingView]
+
+
+class History(BaseModel):
+    currency: str | None
+    points: list[tuple[int, int]] = Field(description="[time, price]; each price holds until the next.")
+    min: int | None
+    max: int | None
+    current: int | None
+    in_stock: bool | None
+    last_checked_at: int | None
+
+
+class WatchView(BaseModel):
+    watch_id: int
+    status: Status
+    listing_id: int | None
+    product_id: int | None
+    target_price_cents: int
+    currency: str | None
+    channels: list[Channel]
+    title: str | None
+    current_price: int | None
+    created_at: int
+
+    @classmethod
+    def of(cls, watched: Watched) -> Self:
+        watch, best = watched.watch, watched.best
+        chosen: dict[Channel, bool] = {"email": watch.email, "push": watch.push}
+        return cls(
+            watch_id=watch.id,
+            status="paused" if watch.paused else "active",
+            listing_id=watch.listing_id,
+            product_id=watch.product_id,
+            target_price_cents=watch.target_cents,
+            currency=watch.currency,
+            channels=[channel for channel, is_on in chosen.items() if is_on],
+            title=best.identity.title if best else None,
+            current_price=best.price.price_cents if best else None,
+            created_at=int(watch.created_at),
+        )
+
+
+class WatchPage(BaseModel):
+    watches: list[WatchView]
+    next_cursor: str | None
+
+
+class Delivery(BaseModel):
+    channel: str
+    at: int
+    failure: str | None = Field(description="Why it was given up; null if it was accepted.")
+
+
+class AlertView(BaseModel):
+    alert_id: str
+    listing_id: int
+    price_cents: int
+    target_price_cents: int
+    currency: str | None
+    cause: Cause
+    confirmed_by: Confirmation
+    reason: str
+    fired_at: int
+    deliveries: list[Delivery]
+
+    @classmethod
+    def of(cls, fired: Fired) -> Self:
+        alert, currency = fired.alert, fired.listing.price.currency
+        return cls(
+            alert_id=alert.id,
+            listing_id=alert.listing_id,
+            price_cents=alert.price_cents,
+            target_price_cents=alert.target_cents,
+            currency=currency,
+            cause=alert.cause,
+            confirmed_by=alert.confirmed_by,
+            reason=wording.reason(alert, currency),
+            fired_at=int(alert.fired_at),
+            deliveries=[
+                Delivery(channel=each.channel, at=int(each.at), failure=each.failure)
+                for each in fired.receipts
+            ],
+        )
+
+
+class Alerts(BaseModel):
+    alerts: list[AlertView]
+
+
+class DropView(ListingView):
+    was_price: int
+    percent: float
+    price: str = Field(description='For people and nightly sources, as in "59.99 GBP".')
+
+    @classmethod
+    def of_drop(cls, drop: Drop) -> Self:
+        currency = drop.listing.price.currency
+        listing = ListingView.of(drop.listing).model_dump() | {"current_price": drop.now_cents}
+        price = f"{wording.amount(drop.now_cents, currency)} {currency}"
+        return cls(**listing, was_price=drop.was_cents, percent=drop.percent, price=price)
+
+
+class Drops(BaseModel):
+    drops: list[DropView]
