@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+from scrapewatch.cli.commands.tracker import port_option, serve_demo
 from scrapewatch.cli.options import directory, directory_option, now_option
 
 
@@ -25,8 +26,19 @@ def init() -> None:
 @click.command()
 @now_option
 @directory_option
-def demo(now: datetime) -> None:
+@click.option(
+    "--tracker", is_flag=True, help="Serve the price tracker instead, beside two shops with a year of prices."
+)
+@port_option
+def demo(now: datetime, tracker: bool, port: int) -> None:
     """Offline: a month of the demo store, then its report."""
+    if tracker:
+        serve_demo(port)
+    else:
+        _demo_report(now)
+
+
+def _demo_report(now: datetime) -> None:
     from scrapewatch.cli.output import console, print_night
     from scrapewatch.demo import NIGHTS, make_project, run_month
     from scrapewatch.report import publish
