@@ -13,6 +13,7 @@ from scrapewatch.history.ledger import Meter
 from scrapewatch.history.past import Past
 from scrapewatch.history.retention import prune
 from scrapewatch.history.runs import Run
+from scrapewatch.nightly.alerting import queue_alerts
 from scrapewatch.sources.settings import Settings
 
 
@@ -33,6 +34,7 @@ def _record(run: Run, settings: Settings, crawl: Crawl) -> None:
     elif findings.check.status == "held":
         hold(history, source, run.id, findings, crawl.stage)
     run.write_check(source, findings)
+    queue_alerts(run, crawl.source, findings, settings)
     prune(history, source, settings.retention, run.started)
 
 

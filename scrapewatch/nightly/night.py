@@ -19,6 +19,7 @@ from scrapewatch.model.errors import SettingsError
 from scrapewatch.model.runs import Check
 from scrapewatch.model.web import Traffic
 from scrapewatch.nightly.commit import commit
+from scrapewatch.nightly.delivery import deliver
 from scrapewatch.project import Project
 from scrapewatch.sources.shape import shape_of
 from scrapewatch.sources.source import Source
@@ -29,6 +30,8 @@ _SOURCES_AT_ONCE = 100
 @dataclass(frozen=True)
 class Night:
     findings: list[Findings]
+    sent: list[str]
+    """A sentence for each digest that a channel took."""
     warnings: list[str]
     """About deliveries, which the next run will try again."""
 
@@ -54,7 +57,7 @@ def scrape(
     ):
         crawls = _crawl_side_by_side(sources, Context(project, client, now, progress, project.recordings))
         commit(history, project.settings, now, crawls)
-        return Night([each.findings for each in crawls], [])
+        return Night([each.findings for each in crawls], *deliver(history, project, client.post))
 
 
 def accept(project: Project, source: Source) -> Night:
@@ -70,7 +73,8 @@ def accept(project: Project, source: Source) -> Night:
             findings.check, status="ok", failure=None, notes=notes, traffic=Traffic(), seconds=0
         )
         commit(history, project.settings, started, [Crawl(source, findings, stage)])
-        return Night([findings], [])
+        with open_client(project, [], started) as client:
+            return Night([findings], *deliver(history, project, client.post))
 
 
 def _crawl_side_by_side(sources: Sequence[Source], context: Context) -> list[Crawl]:

@@ -17,6 +17,10 @@ def send_apprise(url: str, title: str, text: str) -> None:
     services = apprise.Apprise()
     if not services.add(url):
         raise DeliveryError("Apprise does not understand the channel's URL", permanent=True)
+    for service in services:
+        # By default a service is handed more text than it takes, and refuses it at every attempt.
+        if service.overflow_mode == apprise.OverflowMode.UPSTREAM:
+            service.overflow_mode = apprise.OverflowMode.SPLIT
     result = services.notify(body=text, title=title, body_format="text", timeout=_TIMEOUT_SECONDS)
     if not result:
         raise DeliveryError(f"Apprise could not deliver ({result.status.name.lower()})")

@@ -1,0 +1,74 @@
+"""After the commit: send what waits in the outbox. What is not acknowledged waits for the next run."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import asdict
+from functools import partial
+from typing import NamedTuple
+
+from scrapewatch.history import ledger
+from scrapewatch.history.database import History
+from scrapewatch.history.outbox import Outbox
+from scrapewatch.model.errors import SettingsError
+from scrapewatch.notify.digests import Sender
+from scrapewatch.notify.errors import DeliveryError
+from scrapewatch.notify.webhook import Post
+from scrapewatch.project import Project
+
+_AWAY_OR_BUSY = (None, 421, 429, 502, 503, 504)
+
+
+class Attempt(NamedTuple):
+    what: str
+    error: DeliveryError | None
+
+
+def deliver(history: History, project: Project, post: Post) -> tuple[list[str], list[str]]:
+    """Returns sentences about what was sent, and about what could not be."""
+    settings, sent, warnings = project.settings, list[str](), list[str]()
+    sender = Sender(settings, project.environ, post)
+    queues = [_send_digests(Outbox(history), sender, name) for name in settings.channels]
+    queues += [_send_usage(history, sender, settings.usage_channel)] if settings.usage_channel else []
+    for queue in queues:
+        for what, error in _while_within_reach(queue):
+            if error:
+                warnings.append(f"could not send {what}: {error}. The next run tries again.")
+            else:
+                sent.append(f"Sent {what}.")
+    return sent, warnings
+
+
+def _send_digests(outbox: Outbox, sender: Sender, name: str) -> Iterator[Attempt]:
+    for digest in outbox.waiting_digests(name):
+        error = _error_of(partial(sender.send_digest, sender.settings.channels[name], digest))
+        outbox.record_attempt(digest.id, str(error) if error else None)
+        alerts = "1 alert" if len(digest.alerts) == 1 else f"{len(digest.alerts):,} alerts"
+        yield Attempt(f"{alerts} to `{name}`", error)
+
+
+def _send_usage(history: History, sender: Sender, name: str) -> Iterator[Attempt]:
+    channel = sender.settings.channels[name]
+    for entry in ledger.entries(history, unacknowledged=True):
+        error = _error_of(partial(sender.send_json, channel, {"type": "usage", **asdict(entry)}, entry.id))
+        if not error:
+            ledger.acknowledge(history, entry)
+        yield Attempt(f"the usage of `{entry.source}` at {entry.started} to `{name}`", error)
+
+
+def _while_within_reach(attempts: Iterable[Attempt]) -> Iterator[Attempt]:
+    """A receiver that refuses one message may take the next; one that is away or busy is left in peace."""
+    for attempt in attempts:
+        yield attempt
+        if attempt.error and attempt.error.status in _AWAY_OR_BUSY:
+            return
+
+
+def _error_of(send: Callable[[], None]) -> DeliveryError | None:
+    try:
+        send()
+    except DeliveryError as error:
+        return error
+    except SettingsError as error:
+        return DeliveryError("; ".join(error.args))
+    except Exception as error:  # noqa: BLE001 - one channel must not stop the others, or the report
+        return DeliveryError(f"unexpected {type(error).__name__}")
+    return None
