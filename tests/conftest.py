@@ -5,6 +5,7 @@ import pytest
 from hypothesis import settings
 from support.network_guard import guarded_network
 from support.projects import ScratchProject
+from support.shop import Shop
 from support.site import serving_site
 
 from scrapewatch.fetch.installed import installed_browser
@@ -48,3 +49,8 @@ def site():
 @pytest.fixture
 def scratch(tmp_path):
     return ScratchProject(tmp_path / "project")
+
+
+@pytest.fixture
+def shop(site, scratch):
+    return Shop(site, scratch)

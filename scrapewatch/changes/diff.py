@@ -12,6 +12,7 @@ from scrapewatch.model.values import Row, Value, currency_column, from_json, is_
 from scrapewatch.sources.source import CELL_COUNT, Source
 
 STOCK_FIELD = "in_stock"
+_MOST_DIGITS = 14
 _ADDED, _REMOVED, _RELISTED = Change("added"), Change("removed"), Change("relisted")
 
 
@@ -123,13 +124,14 @@ class Differ:
         if not floor or change.kind != "changed" or not _one_currency(name, before, after):
             return False
         old, new = change.before, change.after
-        return is_number(old) and is_number(new) and abs(new - old) < floor.of(old)
+        return is_number(old) and is_number(new) and abs(Decimal(new) - old) < floor.of(old)
 
 
 def percent_change(old: Value, new: Value) -> Decimal | None:
-    if is_number(old) and is_number(new) and old:
-        return round(Decimal(new - old) * 100 / abs(old), 2) if abs(new) < abs(old) * 10**12 else None
-    return None
+    if not (is_number(old) and is_number(new) and old):
+        return None
+    percent = (Decimal(new) - old) * 100 / abs(Decimal(old))
+    return round(percent, 2) if percent.adjusted() < _MOST_DIGITS else None
 
 
 def _one_currency(name: str, before: Row, after: Row) -> bool:

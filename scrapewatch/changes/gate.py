@@ -67,7 +67,9 @@ def _fall_in_rows(source: Source, now: Coverage, before: Coverage) -> Iterator[s
     if source.cells:
         if before.occupied > expect.max_drop_rows and not now.occupied and not expect.empty:
             yield f"all cells are empty, where {before.occupied:,} were not; check `rows`, or set `expect.empty`"
-    elif source.format != "product" and lost > max(expect.max_drop.of(before.rows), expect.max_drop_rows):
+    elif (
+        source.format != "product" and lost > expect.max_drop.of(before.rows) and lost > expect.max_drop_rows
+    ):
         yield (
             f"the rows fell from {before.rows:,} to {now.rows:,}; check `rows` and `[pages]`, "
             "or set `expect.total` or `expect.max_drop`"

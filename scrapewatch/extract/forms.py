@@ -26,7 +26,7 @@ def submission(page: Response, values: Mapping[str, str]) -> Request:
         *form.css("input[type=hidden i][name], input[checked][name]"),
         *form.css("[type=submit i][name]")[:1],
     ]
-    preset = {field.attrs["name"]: field.attrs.get("value") or "" for field in inputs}
+    preset = {field.attrs["name"] or "": field.attrs.get("value") or "" for field in inputs}
     headers = {"content-type": "application/x-www-form-urlencoded", "referer": page.url}
     action = urljoin(page.url, form.attrs.get("action") or "")
     return Request(action, "POST", urlencode(preset | dict(values)).encode(), headers)
