@@ -11,6 +11,7 @@ _SECRET_WORD = r"token|secret|passw(?:or)?d|passphrase|api[_-]?key|credential|au
 _SECRET_VARIABLE = re.compile(rf"{_SECRET_WORD}|webhook|smtp|_(?:key|pass|dsn)$", re.IGNORECASE)
 _PASSWORD_IN_URL = re.compile(r"(?<=://)[^\s/:@]*:([^\s/]+)@")
 _BESIDE_ELLIPSIS = re.compile(r"(?<![\w-])[\w-]{4,}(?=\.\.\.)|(?<=\.\.\.)[\w-]{4,}")
+_PATH_START = r"(?:(?<![\w/.<*…\]-])|(?<=\.\.\.))"
 _REPLACEMENTS = [
     (re.compile(pattern), replacement)
     for pattern, replacement in [
@@ -20,7 +21,10 @@ _REPLACEMENTS = [
         (rf"""(?i)((?:{_SECRET_WORD})(?:=|['"]: ?))(?:b?'[^']*'|b?"[^"]*"|[^\s,;&)]+)""", rf"\1{MASK}"),
         (r"\b(?:gh[pousr]_|github_pat_|xox[a-z]-|eyJ)[\w.-]{10,}", MASK),
         (r"(?<![\w.+%-])[\w.+%-]+(?:@|%40)[\w-]+(?:\.[\w-]+)+", MASK),
-        (r"""(?:file://|sqlite:///|(?<![\w/:.<*\]-])|(?<=\.\.\.))(?:/[^\s/'":<>]+)+/""", "…/"),
+        (r"file://|sqlite:///", ""),
+        (r"""(?<=['"])(?:/[^/'"\n]+)+/""", "…/"),
+        (rf"{_PATH_START}/(?:home|Users)/[\w.-]+(?![\w./-])", "…/"),
+        (rf"""{_PATH_START}(?:/[^\s/'":<>]+)+/""", "…/"),
         (r"""\b[A-Za-z]:(?:\\+[^\\'"\n:]+)+\\+""", "…/"),
     ]
 ]

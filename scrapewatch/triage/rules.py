@@ -52,7 +52,7 @@ _PLAYWRIGHT = r"playwright\..+"
 _PLAYWRIGHT_TIMEOUT = r"playwright\..+\.TimeoutError"
 _ASSERTION = "AssertionError"
 _WRAPPERS = r"Exception|RuntimeError|OSError|URLError|Failed"
-_EXPECT = r"(?s)\A(?:.*\n)?(?:Locator|Page)\b[^\n]* expected "
+_EXPECT = r"""(?s)\A(?=.*^ *- (?:Expect "|\w+\.to_))"""
 _NAVIGATING = (
     r"^\s*(?:- )?(?:navigating to |waiting for (?:scheduled navigations|navigation|\S+ navigation to finish))"
     r"(?![\s\S]*^\s*(?:- )?(?:navigated to |navigations have finished))"
@@ -112,6 +112,7 @@ BUILT_IN = (
         r"(?i)connection (?:refused|reset)|network is unreachable|no route to host|name or service not known",
     ),
     Rule("infra", "the disk is full", _WRAPPERS, r"No space left on device|Disk quota exceeded"),
+    Rule("infra", "the history could not be used", r"scrapewatch\..+\.HistoryError"),
     Rule("infra", "out of memory", "MemoryError"),
     Rule(
         "infra",

@@ -1,0 +1,178 @@
+"""A loopback stand-in for GitHub: the API, Pages, the store behind downloads and the host for uploads.
+
+Each has an origin of its own, as on GitHub, so that a test can see where the token goes.
+"""
+
+import hashlib
+import io
+import json
+import re
+import threading
+import zipfile
+from contextlib import ExitStack, contextmanager
+from datetime import UTC, datetime, timedelta
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import count
+from urllib.parse import parse_qsl, urlsplit
+
+TOKEN = "stand-in-token-5b1f0c"
+REPOSITORY = "owner/watch"
+_REPOSITORY_ID = 7
+_EPOCH = datetime(2026, 3, 1, tzinfo=UTC)
+
+
+def zipped(files, method=zipfile.ZIP_DEFLATED):
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", method) as archive:
+        for name, data in files.items():
+            archive.writestr(name, data)
+    return packed.getvalue()
+
+
+class GitHub:
+    def __init__(self):
+        self.urls = {}
+        self.artifacts = []
+        self.releases = []
+        self.blobs = {}
+        self.site = {}
+        self.repository = {"id": _REPOSITORY_ID, "default_branch": "main", "fork": False}
+        self.has_pages = True
+        self.faults = {}
+        """By a pattern for "HOST METHOD PATH": a status to answer with, or "cut"."""
+        self.requests = []
+        self.hosts_with_token = set()
+        self._ids = count(1)
+
+    @property
+    def environ(self):
+        return {"GITHUB_API_URL": self.urls["api"], "GITHUB_REPOSITORY": REPOSITORY, "GITHUB_TOKEN": TOKEN}
+
+    @property
+    def site_url(self):
+        return f"{self.urls['pages']}/watch/"
+
+    def add_artifact(self, blob, name="scrapewatch-history", branch="main", fork=False, **fields):
+        number = next(self._ids)
+        self.blobs[number] = blob
+        run = {"repository_id": _REPOSITORY_ID, "head_repository_id": 99 if fork else _REPOSITORY_ID}
+        artifact = {
+            "id": number,
+            "name": name,
+            "size_in_bytes": len(blob),
+            "archive_download_url": f"{self.urls['api']}/repos/{REPOSITORY}/actions/artifacts/{number}/zip",
+            "expired": False,
+            "created_at": f"{_EPOCH + timedelta(hours=number):%Y-%m-%dT%H:%M:%SZ}",
+            "digest": f"sha256:{hashlib.sha256(blob).hexdigest()}",
+            "workflow_run": run | {"id": number, "head_branch": branch},
+        }
+        self.artifacts.append(artifact | fields)
+        return self.artifacts[-1]
+
+    def deploy(self, folder):
+        files = filter(lambda file: file.is_file(), folder.rglob("*"))
+        self.site = {file.relative_to(folder).as_posix(): file.read_bytes() for file in files}
+
+    def answer(self, host, method, path, query, headers, body):
+        """A status and a body: bytes, JSON or, for a 302, the location."""
+        if host == "pages":
+            return _found(self.site.get(path.removeprefix("/watch/")))
+        if host == "store":
+            return _found(self.blobs.get(int(path.strip("/"))))
+        if headers.get("Authorization") != f"Bearer {TOKEN}":
+            return 401, {"message": "Bad credentials"}
+        if host == "uploads":
+            return self._attach(self._release(path), query["name"], body)
+        path = path.removeprefix(f"/repos/{REPOSITORY}")
+        return self._read(path, query, headers) if method == "GET" else self._write(method, path, body)
+
+    def _read(self, path, query, headers):
+        if download := re.fullmatch(r"/actions/artifacts/(\d+)/zip|/releases/assets/(\d+)", path):
+            if download[2] and headers.get("Accept") != "application/octet-stream":
+                return 200, {"id": download[2]}
+            return 302, f"{self.urls['store']}/{download[1] or download[2]}?se=1&sig=signed"
+        if path == "/actions/artifacts":
+            named = [each for each in self.artifacts if each["name"] == query.get("name", each["name"])]
+            return 200, {"total_count": len(named), "artifacts": _page(named, query)}
+        known = {
+            "": self.repository,
+            "/pages": {"html_url": self.site_url} if self.has_pages else None,
+            "/releases": _page(self.releases, query),
+        }
+        return _found(known.get(path))
+
+    def _write(self, method, path, body):
+        if method == "DELETE":
+            self.releases.remove(self._release(path))
+            return 204, b""
+        if method == "PATCH":
+            self._release(path).update(json.loads(body))
+            return 200, self._release(path)
+        number = next(self._ids)
+        upload_url = f"{self.urls['uploads']}/releases/{number}/assets{{?name,label}}"
+        self.releases.append(json.loads(body) | {"id": number, "upload_url": upload_url, "assets": []})
+        return 201, self.releases[-1]
+
+    def _attach(self, release, name, body):
+        if not release["draft"]:
+            return 422, {"message": "Cannot upload assets to an immutable release"}
+        number = next(self._ids)
+        self.blobs[number] = body
+        url = f"{self.urls['api']}/repos/{REPOSITORY}/releases/assets/{number}"
+        release["assets"].append({"id": number, "name": name, "url": url})
+        return 201, release["assets"][-1]
+
+    def _release(self, path):
+        return next(each for each in self.releases if each["id"] == int(re.search(r"\d+", path)[0]))
+
+
+def _found(body):
+    return (404, {"message": "Not Found"}) if body is None else (200, body)
+
+
+def _page(items, query):
+    size, page = min(int(query.get("per_page", 30)), 100), int(query.get("page", 1))
+    return items[size * (page - 1) : size * page]
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        github, host, url = self.server.github, self.server.host, urlsplit(self.path)
+        sent = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        line = f"{host} {self.command} {url.path}"
+        github.requests.append(line)
+        if TOKEN in str(self.headers):
+            github.hosts_with_token.add(host)
+        fault = next((fault for pattern, fault in github.faults.items() if re.search(pattern, line)), None)
+        if isinstance(fault, int):
+            self._reply(fault, {"message": "fault"})
+        else:
+            asked = (host, self.command, url.path, dict(parse_qsl(url.query)), self.headers, sent)
+            self._reply(*github.answer(*asked), cut=fault == "cut")
+
+    do_POST = do_PATCH = do_DELETE = do_GET
+
+    def _reply(self, status, body, cut=False):
+        self.send_response(status)
+        if status == 302:
+            self.send_header("Location", body)
+        data = body if isinstance(body, bytes) else json.dumps(body).encode()
+        self.send_header("Content-Length", str(len(data)))
+        self.end_headers()
+        self.wfile.write(data[: len(data) // 2] if cut else data)
+
+    def log_message(self, *_):
+        pass
+
+
+@contextmanager
+def github_stand_in():
+    github = GitHub()
+    with ExitStack() as servers:
+        for host in ("api", "pages", "store", "uploads"):
+            server = servers.enter_context(ThreadingHTTPServer(("127.0.0.1", 0), _Handler))
+            server.github, server.host = github, host
+            github.urls[host] = f"http://127.0.0.1:{server.server_port}"
+            threading.Thread(target=server.serve_forever, args=[0.005], daemon=True).start()
+            servers.callback(server.shutdown)
+        yield github
