@@ -1,21 +1,35 @@
 """The files that a new project starts with."""
 
+import json
+import re
 from collections.abc import Mapping
+from importlib.metadata import distribution
 from importlib.resources import files
 from pathlib import Path
 
 from scrapewatch.model.errors import SettingsError
+from scrapewatch.project.folder import SETTINGS_FILE
 
-_SETTINGS = """\
-title = "scrapewatch"
+WORKFLOW = ".github/workflows/nightly.yml"
+_UNSET = 'SCRAPEWATCH_PACKAGE: ""'
+_SHORT_FILES = {
+    ".gitignore": "/.venv/\n/data/\n/public/\n/scrapewatch-demo/\n__pycache__/\n.pytest_cache/\n",
+    ".gitattributes": "fixtures/** -text\n",
+    "pytest.ini": """\
+[pytest]
+testpaths = tests
+addopts = -m "not live"
+markers =
+    live: asks the real sites; run these with `pytest -m live`
+""",
+    "tests/test_sources.py": '''\
+"""A test for each field of each page in fixtures/, and a live check for each real source."""
 
-# Where a site's owner can reach you. It goes into the User-Agent of every request.
-# contact = "https://example.org/about"
-
-[retention]
-snapshots = 30
-"""
-_GITIGNORE = "/data/\n/public/\n/scrapewatch-demo/\n/test-results/\n__pycache__/\n"
+from scrapewatch.testing import *  # noqa: F403
+''',
+}
+_GIT_URL = re.compile(r"(?:git\+)?((?:https?://|ssh://(?:\w+@)?)[\w.:-]+/|file:///)([\w.~%+/@-]+)", re.ASCII)
+_AS_FOR_SCP = re.compile(r"\A(\w+@[\w.-]+):/?")
 
 
 def bundled_sources() -> dict[str, str]:
@@ -23,22 +37,54 @@ def bundled_sources() -> dict[str, str]:
     return {f"scrapers/{file.name}": file.read_text("utf-8") for file in found if file.name.endswith(".toml")}
 
 
-def starter_files() -> dict[str, str]:
-    basics = {
-        "scrapewatch.toml": _SETTINGS,
-        ".gitignore": _GITIGNORE,
-        ".gitattributes": "fixtures/** -text\n",
+def starter_files(package: str = "") -> dict[str, str]:
+    """`package` is what the workflow gives to pip."""
+    templates = files("scrapewatch.templates") / "project"
+    workflow = (templates / "nightly.yml").read_text("utf-8")
+    return {
+        SETTINGS_FILE: (templates / SETTINGS_FILE).read_text("utf-8"),
+        **bundled_sources(),
+        **_SHORT_FILES,
+        WORKFLOW: workflow.replace(_UNSET, f'SCRAPEWATCH_PACKAGE: "{package}"'),
     }
-    return basics | bundled_sources()
+
+
+def package_at(git_url: str | None) -> str:
+    """By default, the commit that this scrapewatch was installed from. Empty if that was no git URL."""
+    if git_url is None:
+        origin = json.loads(distribution("scrapewatch").read_text("direct_url.json") or "{}")
+        commit = origin.get("vcs_info", {}).get("commit_id")
+        return _for_pip(f"{origin['url']}@{commit}") if commit else ""
+    if package := _for_pip(_AS_FOR_SCP.sub(r"ssh://\1/", git_url.strip())):
+        return package
+    raise SettingsError(
+        "--git-url: should look like https://HOST/PATH.git, perhaps with @TAG at its end; "
+        "it is written into the workflow, so it may hold no password or token"
+    )
+
+
+def workflow_advice(root: Path, package: str) -> str | None:
+    """What is left to do before the project's workflow can install scrapewatch."""
+    workflow = (root / WORKFLOW).read_text("utf-8", "replace")
+    if package not in workflow:
+        return f'{WORKFLOW} was kept; to change what it installs, set SCRAPEWATCH_PACKAGE to "{package}".'
+    if _UNSET in workflow:
+        return f"For GitHub Actions, set SCRAPEWATCH_PACKAGE in {WORKFLOW} to git+ and scrapewatch's git URL."
+    return None
 
 
 def write_new_files(root: Path, texts: Mapping[str, str]) -> list[str]:
     """Leaves each file that exists as it is, and returns the paths of the others."""
-    new = [path for path in texts if not (root / path).exists()]
     try:
+        new = [path for path in texts if not (root / path).exists()]
         for path in new:
             (root / path).parent.mkdir(parents=True, exist_ok=True)
             (root / path).write_text(texts[path], "utf-8", newline="\n")
     except OSError as error:
         raise SettingsError(f"cannot write {error.filename}: {error.strerror}") from None
     return new
+
+
+def _for_pip(git_url: str) -> str:
+    found = _GIT_URL.fullmatch(git_url)
+    return f"git+{found[1]}{found[2]}" if found else ""

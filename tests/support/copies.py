@@ -5,7 +5,7 @@ from contextlib import closing
 from datetime import UTC, datetime
 from itertools import count
 
-from support.github import zipped
+from support.github import files_in, zipped
 
 from scrapewatch.fetch import Client
 from scrapewatch.history import History, lineage
@@ -45,7 +45,7 @@ class Keeper:
         return self.github.add_artifact(zipped({lineage.DATABASE: copy.read_bytes()}), **fields)
 
     def publish(self, copy):
-        self.github.deploy(copy.parents[1])
+        self.github.site = files_in(copy.parents[1])
 
     def release(self, copy, day=1):
         with Client() as client:

@@ -29,6 +29,12 @@ def zipped(files, method=zipfile.ZIP_DEFLATED):
     return packed.getvalue()
 
 
+def files_in(folder):
+    return {
+        file.relative_to(folder).as_posix(): file.read_bytes() for file in folder.rglob("*") if file.is_file()
+    }
+
+
 class GitHub:
     def __init__(self):
         self.urls = {}
@@ -40,6 +46,7 @@ class GitHub:
         self.has_pages = True
         self.faults = {}
         """By a pattern for "HOST METHOD PATH": a status to answer with, or "cut"."""
+        self.permissions = {"actions": "read", "contents": "write", "pages": "read"}
         self.requests = []
         self.hosts_with_token = set()
         self._ids = count(1)
@@ -69,9 +76,11 @@ class GitHub:
         self.artifacts.append(artifact | fields)
         return self.artifacts[-1]
 
-    def deploy(self, folder):
-        files = filter(lambda file: file.is_file(), folder.rglob("*"))
-        self.site = {file.relative_to(folder).as_posix(): file.read_bytes() for file in files}
+    def unpacked(self, name):
+        """The files in the latest artifact of that name."""
+        *_, latest = (each for each in self.artifacts if each["name"] == name)
+        with zipfile.ZipFile(io.BytesIO(self.blobs[latest["id"]])) as archive:
+            return {file: archive.read(file) for file in archive.namelist()}
 
     def answer(self, host, method, path, query, headers, body):
         """A status and a body: bytes, JSON or, for a 302, the location."""
@@ -81,10 +90,16 @@ class GitHub:
             return _found(self.blobs.get(int(path.strip("/"))))
         if headers.get("Authorization") != f"Bearer {TOKEN}":
             return 401, {"message": "Bad credentials"}
+        if not self._permits(method, path):
+            return 403, {"message": "Resource not accessible by integration"}
         if host == "uploads":
             return self._attach(self._release(path), query["name"], body)
         path = path.removeprefix(f"/repos/{REPOSITORY}")
         return self._read(path, query, headers) if method == "GET" else self._write(method, path, body)
+
+    def _permits(self, method, path):
+        scope = next((name for name in ("actions", "pages") if f"/{name}" in path), "contents")
+        return self.permissions.get(scope) in (("read", "write") if method == "GET" else ("write",))
 
     def _read(self, path, query, headers):
         if download := re.fullmatch(r"/actions/artifacts/(\d+)/zip|/releases/assets/(\d+)", path):

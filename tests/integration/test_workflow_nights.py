@@ -1,0 +1,209 @@
+"""The workflow that `init` writes, played night after night. The history continues or the run stops."""
+
+import json
+import shutil
+
+import pytest
+from support.github import TOKEN, files_in, github_stand_in, zipped
+from support.projects import ScratchProject
+from support.runner import Runner
+from support.site import html
+
+from scrapewatch.history.lineage import parse_manifest
+from scrapewatch.project.starter import starter_files, write_new_files
+from scrapewatch.restore import back_up
+
+SCRAPE, TESTS = "Scrape", "Run the tests and the live checks"
+SETTINGS = """
+usage_channel = "billing"
+channels.chat.webhook = "{url}/chat"
+channels.billing.webhook = "{url}/billing"
+"""
+SOURCE = """
+url = "{url}/"
+rows = "li"
+key = ["sku"]
+fields = {{ sku = "@id", price = {{ select = ".price", type = "price" }} }}
+alerts = [{{ when = "down", by = "10%" }}]
+"""
+
+
+class Owner:
+    """Has a repository made by `init`, which watches one shop."""
+
+    def __init__(self, folder, github, site):
+        self.folder, self.github, self.site = folder, github, site
+        self.repository = ScratchProject(folder / "repository")
+        self.repository.write("scrapewatch.toml", SETTINGS.format(url=site.url))
+        self.repository.source(SOURCE.format(url=site.url))
+        # The bundled sources would ask real sites.
+        files = {path: text for path, text in starter_files().items() if not path.startswith("scrapers/")}
+        write_new_files(self.repository.root, files)
+        self.play = Runner(self.repository.root, github, folder).play
+        site.routes |= {"/chat": 204, "/billing": 204}
+        self.shop()
+
+    def shop(self, kettle=40, items=20, price_class="price"):
+        prices = {"kettle": kettle} | {f"cup-{number}": 5 + number for number in range(1, items)}
+        rows = (f'<li id="{sku}"><b class="{price_class}">£{price}</b></li>' for sku, price in prices.items())
+        self.site.routes["/"] = html(f"<ul>{''.join(rows)}</ul>")
+
+    def had_nights(self, *kettle_prices):
+        """Leaves the artifacts and the site of earlier nights, sooner than playing them would."""
+        earlier = ScratchProject(shutil.copytree(self.repository.root, self.folder / "earlier"))
+        for price in kettle_prices:
+            self.shop(price)
+            earlier.run()
+            copy = files_in(back_up(earlier.open(), self.folder / "copy").parent)
+            self.github.add_artifact(zipped(copy))
+            self.github.site = {f"data/{name}": data for name, data in copy.items()}
+        self.site.asked.clear()
+        return self.saved().lineage
+
+    def play_until_saved(self, **inputs):
+        return self.play(killed_before=TESTS, **inputs)
+
+    def saved(self, name="scrapewatch-history"):
+        return parse_manifest(self.github.unpacked(name)["manifest.json"])
+
+    def published(self):
+        return parse_manifest(self.github.site["data/manifest.json"])
+
+    def page(self, name):
+        return self.github.site[name].decode()
+
+    def told(self, channel):
+        return [json.loads(asked.body) for asked in self.site.asked if asked.target == f"/{channel}"]
+
+
+@pytest.fixture
+def github():
+    with github_stand_in() as github:
+        yield github
+    assert github.hosts_with_token <= {"api", "uploads"}
+    assert not any(TOKEN.encode() in data for data in github.site.values())
+
+
+@pytest.fixture
+def owner(tmp_path, github, site):
+    return Owner(tmp_path, github, site)
+
+
+def test_a_first_night_a_normal_one_a_red_one_and_the_one_after(owner, github):
+    first = owner.play()
+    lineage = owner.published().lineage
+    assert (first.failed, owner.saved().generation, owner.published().generation) == ([], 1, 2)
+    assert owner.saved("scrapewatch-history-tested").generation == 2
+    assert "History starts here" in first.summary
+    assert "History starts here" in owner.page("index.html")
+    for name, page in github.unpacked("fixtures").items():
+        owner.repository.write(f"fixtures/{name}", page.decode())
+
+    owner.shop(kettle=30)
+    normal = owner.play()
+    assert (normal.failed, owner.published().generation) == ([], 4)
+    assert "`shop` `kettle`: `price` `40` → `30` (-25.0%)" in normal.summary
+    assert "live check of `shop`: passed (rows: 20)" in normal.summary
+    assert "History starts here" not in normal.summary + owner.page("index.html")
+
+    owner.shop(kettle=30, price_class="cost")
+    red = owner.play()
+    assert (red.failed, owner.published().generation) == ([SCRAPE, TESTS], 6)
+    assert "live check of `shop`: **drift** in `price`" in red.summary
+    assert "the fixture passes and the live page does not" in owner.page("tests.html")
+    assert json.loads(owner.page("data/changes.json")) == []
+
+    owner.shop(kettle=20)
+    assert owner.play_until_saved().failed == []
+    assert (owner.saved().lineage, owner.saved().generation) == (lineage, 7)
+    assert [alert["price"] for digest in owner.told("chat") for alert in digest["alerts"]] == [30, 20]
+    assert len(github.releases) == 1
+
+
+def test_after_a_reset_no_night_returns_to_the_longer_history(owner, github):
+    old = owner.had_nights(40, 41, 42, 43, 44)
+    reset = owner.play(reset=True)
+    new = owner.published()
+    assert (reset.failed, new.supersedes, new.generation) == ([], (old,), 2)
+    assert "was reset on purpose" in reset.summary
+    assert "was reset on purpose" in owner.page("index.html")
+    assert new.lineage in github.releases[0]["body"]
+
+    assert owner.play_until_saved(reset=True, attempt=2).failed == []
+    assert (owner.saved().lineage, owner.saved().generation) == (new.lineage, 3)
+
+
+def test_a_forks_planted_artifact_is_ignored(owner, github):
+    lineage = owner.had_nights(40, 41, 42)
+    github.artifacts[-1]["workflow_run"]["head_repository_id"] = 99
+    github.site.clear()
+    assert owner.play_until_saved().failed == []
+    assert (owner.saved().lineage, owner.saved().generation) == (lineage, 3)
+
+
+def test_a_corrupt_artifact_gives_way_to_an_older_copy_and_the_report_says_so(owner, github):
+    lineage = owner.had_nights(40, 41)
+    github.blobs[github.artifacts[-1]["id"]] += b"rot"
+    github.site.clear()
+    night = owner.play()
+    assert (night.failed, owner.saved().lineage, owner.saved().generation) == ([], lineage, 2)
+    assert "restored from an older copy" in night.summary
+    assert "restored from an older copy" in owner.page("index.html")
+
+
+def test_when_all_artifacts_have_expired_the_site_carries_on_and_without_it_the_run_stops(owner, github):
+    lineage = owner.had_nights(40, 41)
+    for artifact in github.artifacts:
+        artifact["expired"] = True
+    site, github.site = github.site, {}
+    assert owner.play().failed == ["Restore the history"]
+    github.site = site
+    assert owner.play_until_saved().failed == []
+    assert (owner.saved().lineage, owner.saved().generation) == (lineage, 3)
+
+
+def test_when_the_api_answers_500_nothing_is_scraped_saved_or_published(owner, github):
+    owner.had_nights(40)
+    before = (list(github.artifacts), dict(github.site))
+    github.faults["api"] = 500
+    night = owner.play()
+    assert (night.failed, owner.site.asked, github.releases) == (["Restore the history"], [], [])
+    assert (github.artifacts, github.site) == before
+    assert "could not be restored" in night.summary
+
+
+def test_a_job_killed_before_saving_repeats_the_same_ids(owner):
+    owner.had_nights(40)
+    owner.shop(kettle=30)
+    for _ in range(2):
+        owner.play(killed_before="Copy the history")
+    digest, repeated = owner.told("chat")
+    entry, repeated_entry = owner.told("billing")
+    assert (digest["id"], digest["alerts"][0]["id"]) == (repeated["id"], repeated["alerts"][0]["id"])
+    assert (entry["id"], entry["changes"]) == (repeated_entry["id"], 1)
+
+
+def test_the_inputs_accept_a_held_run_and_choose_sources_and_dead_tests_stop_no_report(owner):
+    owner.had_nights(40)
+    owner.shop(items=2)
+    assert owner.play_until_saved(sources="shop").failed == [SCRAPE]
+    owner.repository.source(SOURCE.format(url=owner.site.url), "copy")
+    owner.repository.source(SOURCE.format(url=owner.site.url), "unwanted")
+    owner.repository.write("tests/conftest.py", "import os; os._exit(1)")
+    night = owner.play(accept="shop ", sources=" shop, copy")
+    assert night.failed == [TESTS, "Render the report"]
+    assert "`cup-19`: removed" in night.summary
+    checked = json.loads(owner.page("data/run.json"))["sources"]
+    assert {each["name"]: each["status"] for each in checked} == {"shop": "ok", "copy": "ok"}
+
+
+def test_an_input_is_never_run_as_a_command_or_an_option(owner):
+    night = owner.play(killed_before="Copy the history", sources=f"--help $(touch {owner.folder}/ran) *")
+    assert (night.failed, (owner.folder / "ran").exists()) == ([SCRAPE], False)
+    assert "there is no source `--help`" in night.log
+    assert "there is no source `*`" in night.log
+
+
+def test_another_branch_plays_no_night(owner, github):
+    assert owner.play(branch="experiment").log == ""
+    assert (github.artifacts, github.requests) == ([], [])
