@@ -105,7 +105,7 @@ class Settings:
     contact: str | None = None
     shops: tuple[Shop, ...] = ()
     feed_keys: Mapping[str, str] = field(default_factory=dict, repr=False)
-    """The environment, in which a recipe's `key_env` is looked up."""
+    """The environment, in which the `${NAME}` of a feed's URL is looked up."""
 
     @classmethod
     def of(cls, project: Project, min_interval: float = SHORTEST, allow_private_hosts: bool = False) -> Self:

@@ -89,18 +89,19 @@ def serve(
 ) -> None:
     """Run the website and the API, with a worker inside."""
     from scrapewatch.tracker.jobs.worker import working
-    from scrapewatch.tracker.web.app import listen, local_url, serving
+    from scrapewatch.tracker.web.app import listen, serving
 
     wait = _until_signalled()
-    with _opened(min_interval, allow_private_hosts) as service, listen(host, port) as listener:
-        service.announce(public_url or local_url(listener))
-        with nullcontext() if no_worker else working(service), serving(service, listener, public_url) as site:
-            click.echo(f"Tracking prices at {site.public_url}/ in {service.database} (Ctrl+C stops)")
-            if service.settings.mailer is None:
-                click.echo(
-                    "SCRAPEWATCH_SMTP_URL is not set: sign in with `scrapewatch tracker sign-in EMAIL`"
-                )
-            wait()
+    with (
+        listen(host, port) as listener,
+        _opened(min_interval, allow_private_hosts) as service,
+        nullcontext() if no_worker else working(service),
+        serving(service, listener, public_url) as site,
+    ):
+        click.echo(f"Tracking prices at {site.public_url}/ in {service.database} (Ctrl+C stops)")
+        if service.settings.mailer is None:
+            click.echo("SCRAPEWATCH_SMTP_URL is not set: sign in with `scrapewatch tracker sign-in EMAIL`")
+        wait()
 
 
 @tracker.command()

@@ -99,7 +99,9 @@ def split(tracker: Tracker, listing_id: int) -> None:
         take_turns(connection, PRODUCTS)
         listing = existing(listings.get(connection, listing_id))
         others = [
-            each.id for each in listings.of_products(connection, [listing.product_id]) if each != listing
+            each.id
+            for each in listings.of_products(connection, [listing.product_id])
+            if each.id != listing_id
         ]
         if not others:
             raise RefusedError("this listing is already a product of its own")

@@ -64,7 +64,8 @@ def _from_feed(tracker: Tracker, listing: Listing) -> Product | None:
     try:
         url = shop and feed_url(listing.url, shop, tracker.settings.feed_keys)
         product = read_feed(tracker.client.get(url).body, shop) if shop and url else None
-    except SettingsError:
+    except SettingsError as error:
+        log.warning("the feed of %s is not used: %s", listing.store, error)
         return None
     except FailureError as error:
         # Its text would quote the feed's URL, and with it the key.

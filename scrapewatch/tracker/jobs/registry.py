@@ -9,7 +9,7 @@ from scrapewatch.tracker.context import Tracker
 from scrapewatch.tracker.jobs import chores, crawling, delivering, discovering
 from scrapewatch.tracker.queues import Job
 from scrapewatch.tracker.rules.alerting import Offer
-from scrapewatch.tracker.rules.spans import DAY, HOUR, MINUTE
+from scrapewatch.tracker.rules.spans import DAY, MINUTE
 
 
 def _match(tracker: Tracker, settlements: list[Any]) -> None:
@@ -35,7 +35,7 @@ ROUTINES: dict[str, float] = {
     "confirm_by_time": MINUTE,
     "start_discovery": MINUTE,
     "monitor": 5 * MINUTE,
-    "tidy": HOUR / 6,
+    "tidy": 10 * MINUTE,
     "sweep": DAY,
 }
 """Jobs that one worker of the fleet runs, every so many seconds."""

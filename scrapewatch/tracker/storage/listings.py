@@ -93,13 +93,13 @@ def unconfirmed_since(connection: Connection, moment: float, limit: int) -> list
     return list(connection.scalars(unchallenged.limit(limit)))
 
 
-def add(connection: Connection, addresses: Sequence[ListingAddress], priority: Priority, now: float) -> int:
-    """Each new listing starts as a product of its own. Returns how many were new."""
+def add(connection: Connection, addresses: Sequence[ListingAddress], priority: Priority, now: float) -> None:
+    """Each new listing starts as a product of its own."""
     fresh = {address.key: address for address in addresses}
     for key in connection.scalars(select(listings.c.key).where(listings.c.key.in_(fresh))).all():
         del fresh[key]
     if not fresh:
-        return 0
+        return
     names = [{"name": name} for name in sorted({address.store for address in fresh.values()})]
     connection.execute(upsert(connection, stores).on_conflict_do_nothing(), names)
     product_ids = connection.scalars(
@@ -111,7 +111,6 @@ def add(connection: Connection, addresses: Sequence[ListingAddress], priority: P
         for address, product_id in zip(fresh.values(), sorted(product_ids), strict=True)
     ]
     connection.execute(upsert(connection, listings).on_conflict_do_nothing(), rows)
-    return len(rows)
 
 
 def save(connection: Connection, changed: Sequence[Listing]) -> None:

@@ -56,12 +56,11 @@ def merge(connection: Connection, product_id: int, into: int) -> None:
     connection.execute(update(products).where(former).values(merged_into=into))
 
 
-def split_off(connection: Connection, listing_id: int) -> int:
+def split_off(connection: Connection, listing_id: int) -> None:
     product_id: int = connection.execute(products.insert().returning(products.c.id)).scalar_one()
     connection.execute(
         update(listings).where(listings.c.id == listing_id).values(product_id=product_id, pinned=True)
     )
-    return product_id
 
 
 def suggest(connection: Connection, found: Sequence[Suggestion]) -> None:

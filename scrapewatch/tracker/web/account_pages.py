@@ -13,12 +13,10 @@ from scrapewatch.tracker.storage.accounts import User
 from scrapewatch.tracker.web import auth
 from scrapewatch.tracker.web.auth import Member, Submitter
 from scrapewatch.tracker.web.rendering import page, redirect, sentence
-from scrapewatch.tracker.web.shapes import PathId
+from scrapewatch.tracker.web.shapes import PathId, Text
 from scrapewatch.tracker.web.site import TheSite, TheTracker, address_of, admit
 
 router = APIRouter(include_in_schema=False, dependencies=[Depends(admit)])
-
-Text = Annotated[str, Form()]
 
 
 @router.get("/sign-in")

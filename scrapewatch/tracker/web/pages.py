@@ -13,12 +13,11 @@ from scrapewatch.tracker.errors import RefusedError
 from scrapewatch.tracker.storage import points
 from scrapewatch.tracker.web.auth import Member, Submitter, is_operator, visitor
 from scrapewatch.tracker.web.rendering import page, redirect, sentence
-from scrapewatch.tracker.web.shapes import PathId
+from scrapewatch.tracker.web.shapes import PathId, Text
 from scrapewatch.tracker.web.site import TheSite, TheTracker, admit
 
 router = APIRouter(include_in_schema=False, dependencies=[Depends(admit)])
 
-Text = Annotated[str, Form()]
 Channels = Annotated[list[Channel], Form(default_factory=list)]
 
 

@@ -70,7 +70,8 @@ def _mistake(mistake: Mapping[str, Any]) -> str:
 
 def _by_status(request: Request, error: HTTPException) -> Response:
     code = "too_large" if error.status_code == 413 else HTTPStatus(error.status_code).name.lower()
-    return _failure(request, error.status_code, code, error.detail, error.headers or {})
+    message = "there is nothing at this address" if error.status_code == 404 else error.detail
+    return _failure(request, error.status_code, code, message, error.headers or {})
 
 
 def _unavailable(request: Request, _error: Exception) -> Response:

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from fastapi import Path
+from fastapi import Form, Path
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from scrapewatch.tracker import wording
@@ -15,6 +15,7 @@ from scrapewatch.tracker.storage.listings import Listing
 from scrapewatch.tracker.storage.schema import LARGEST_ID
 
 PathId = Annotated[int, Path(ge=1, le=LARGEST_ID)]
+Text = Annotated[str, Form()]
 BodyId = Annotated[int, Field(ge=1, le=LARGEST_ID, strict=True)]
 Cents = Annotated[int, Field(ge=1, le=HIGHEST_PRICE, strict=True)]
 Channels = Annotated[list[Channel], Field(min_length=1, max_length=10)]

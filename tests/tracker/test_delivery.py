@@ -1,0 +1,124 @@
+import pytest
+from py_vapid import Vapid02
+from support.push_service import PushBrowser
+from support.site import in_turn
+from support.tracker import ADA, link_in, text_of
+
+from scrapewatch.tracker.rules.spans import DAY
+
+
+@pytest.fixture
+def browser(service):
+    return subscribed(service, "/push")
+
+
+def subscribed(service, path):
+    browser = PushBrowser(service.site, "http://push.test", path)
+    assert service.api.post("/v1/push/subscriptions", json=browser.subscription).status_code == 204
+    return browser
+
+
+def drop(service, channels=("email", "push"), **details):
+    listing = service.track(**details)
+    watch = service.watch(listing, channels=channels)
+    service.observe(listing, 8000, 8000)
+    return watch
+
+
+def outcomes(service, watch):
+    [alert] = service.alerts(watch)
+    return sorted((each["channel"], each["failure"] or "") for each in alert["deliveries"])
+
+
+def test_both_notices_carry_the_alerts_id(service, browser):
+    [alert] = service.alerts(drop(service))
+    [email], [push], [request] = service.mailbox.messages, browser.messages, browser.requests
+    assert (email["To"], email["Subject"]) == (ADA, "€80.00: Copper Kettle")
+    assert alert["alert_id"] in email["Message-ID"]
+    assert alert["reason"] in text_of(email)
+    assert (push["title"], push["body"]) == (email["Subject"], alert["reason"])
+    assert push["tag"] == request.headers["topic"] == alert["alert_id"]
+    assert len(push["tag"]) <= 32, "the longest Topic of RFC 8030"
+    assert Vapid02.verify(request.headers["authorization"])
+    assert request.headers["authorization"].endswith(service.api.get("/v1/push/key").json()["public_key"])
+
+
+def test_only_the_chosen_channel_is_used(service, browser):
+    drop(service, ["push"])
+    assert (len(browser.messages), service.mailbox.messages) == (1, [])
+
+
+def test_a_shops_markup_stays_text(service):
+    drop(service, name='Kettle < 2 l & "lid"\r\nBcc: eve@example.org')
+    [email] = service.mailbox.messages
+    assert service.mailbox.recipients == [[ADA]]
+    assert "Kettle &lt; 2 l &amp; &#34;lid&#34;" in email.get_body("html").get_content()
+    assert "Kettle &lt; 2 l" in service.client().get("/listings/1").text
+
+
+def test_what_failed_is_retried_and_what_arrived_is_not(service, browser):
+    flaky = subscribed(service, "/flaky")
+    service.site.routes["/flaky"] = in_turn(503, 429, 201)
+    service.mailbox.refusal = "451 try later"
+    watch = drop(service)
+    service.run_jobs(retries=True)
+    assert outcomes(service, watch) == [("push", "")]
+    service.mailbox.refusal = None
+    service.run_jobs(retries=True)
+    assert outcomes(service, watch) == [("email", ""), ("push", ""), ("push", "")]
+    assert (len(service.mailbox.messages), len(browser.messages)) == (1, 1)
+    assert flaky.messages == browser.messages * 3
+    assert service.tracker.queues.unfinished() == {}
+
+
+def test_a_refusal_for_good_is_recorded_and_a_dead_subscription_dropped(service, browser):
+    service.site.routes[browser.path] = 410
+    service.mailbox.refusal = "550 no such user"
+    (_, email), (_, push) = outcomes(service, drop(service))
+    assert "550" in email
+    assert "410" in push
+    assert service.sql("SELECT * FROM push_subscriptions") == []
+    assert service.tracker.queues.unfinished() == {}
+
+
+def test_retries_end_after_a_week(service):
+    service.mailbox.refusal = "451 try later"
+    watch = drop(service)
+    service.clock.sleep(8 * DAY)
+    service.run_jobs(retries=True)
+    assert outcomes(service, watch) == [("email", "it could not be delivered for a week")]
+
+
+def test_each_provider_is_throttled(service):
+    service.configure({"limits": {"pushes_per_second": 0.5, "emails_per_second": 0.1}})
+    browser, listing = subscribed(service, "/push"), service.track()
+    pushed = [service.watch(listing, 9000, channels=["push"]) for _ in range(3)]
+    mailed = [service.watch(listing, 7000) for _ in range(3)]
+    service.observe(listing, 8000, 8000)
+    times = [request.at for request in browser.requests]
+    assert [at - times[0] for at in times] == [0, 2, 4]
+    assert all(map(service.alerted, pushed))
+    service.observe(listing, 7000, 7000)
+    times = [service.alerts(watch)[0]["deliveries"][0]["at"] for watch in mailed]
+    assert [at - times[0] for at in times] == [0, 10, 20]
+
+
+def test_one_post_unsubscribes_and_opening_the_link_does_not(service):
+    watch, stranger = drop(service), service.client()
+    [email] = service.mailbox.messages
+    link = link_in(email, "unsubscribe")
+    assert email["List-Unsubscribe"].strip() == f"<{link}>"
+    assert email["List-Unsubscribe-Post"] == "List-Unsubscribe=One-Click"
+    assert (stranger.get(link).status_code, stranger.post(f"{link}0").status_code) == (200, 404)
+    service.observe(1, 7000, 7000)
+    stranger.post(link, data={"List-Unsubscribe": "One-Click"})
+    service.observe(1, 6000, 6000)
+    assert (service.alerted(watch), len(service.mailbox.messages)) == ([8000, 7000, 6000], 2)
+
+
+def test_a_subscription_needs_real_keys_and_can_be_ended(service, browser):
+    broken = browser.subscription | {"keys": {"p256dh": "AAAA", "auth": "AAAA"}}
+    assert service.api.post("/v1/push/subscriptions", json=broken).status_code == 422
+    service.api.delete("/v1/push/subscriptions", params={"endpoint": browser.subscription["endpoint"]})
+    drop(service)
+    assert browser.messages == []
