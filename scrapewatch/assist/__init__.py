@@ -1,0 +1,1 @@
+"""Help with writing, testing and mending a source. Nothing here stores history or sends a notice."""

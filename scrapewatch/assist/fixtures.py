@@ -1,0 +1,122 @@
+"""fixtures/SOURCE/DATE/: saved pages, and in rows.json what the source read from them."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+
+from scrapewatch.assist.samples import Sample, read_samples
+from scrapewatch.assist.scrubbing import scrubbed
+from scrapewatch.model.errors import SettingsError
+from scrapewatch.model.values import Row, currency_column, to_json
+from scrapewatch.model.web import Response
+from scrapewatch.project.files import read_text
+from scrapewatch.sources.shops import Shop
+from scrapewatch.sources.source import Source
+
+ROWS_FILE = "rows.json"
+
+
+class SavedPage(msgspec.Struct, kw_only=True, omit_defaults=True):
+    file: Annotated[str, msgspec.Meta(pattern=r"^\w[\w.-]*$")]
+    url: str
+    next: str | None = None
+    rows: list[dict[str, Any]]
+
+
+class Manifest(msgspec.Struct, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
+    about: str = ""
+    skip: str = ""
+    """Why the source is not expected to read these pages."""
+    pages: list[SavedPage]
+
+
+@dataclass(frozen=True)
+class Fixture:
+    folder: Path
+    manifest: Manifest
+
+    @classmethod
+    def load(cls, folder: Path) -> "Fixture":
+        file = f"{_place(folder)}/{ROWS_FILE}"
+        try:
+            decoder = msgspec.json.Decoder(Manifest, float_hook=Decimal)
+            return cls(folder, decoder.decode(read_text(folder / ROWS_FILE, file)))
+        except msgspec.DecodeError as error:
+            raise SettingsError(f"{file}: {error}") from None
+
+    @property
+    def rows(self) -> list[Row]:
+        return [row for page in self.manifest.pages for row in page.rows]
+
+    @property
+    def fields(self) -> list[str]:
+        """A currency belongs to its price."""
+        columns = dict.fromkeys(name for row in self.rows for name in row)
+        return [name for name in columns if name not in map(currency_column, columns)]
+
+    def read_again(self, source: Source, shops: Sequence[Shop]) -> list[Sample]:
+        pages = [
+            Response.of_html(page.url, _page_text(self.folder / page.file)) for page in self.manifest.pages
+        ]
+        return list(read_samples(source, shops, pages))
+
+    def write_manifest(self) -> None:
+        with _writing():
+            text = msgspec.json.format(to_json(self.manifest))
+            (self.folder / ROWS_FILE).write_text(f"{text}\n", "utf-8", newline="\n")
+
+
+def fixture_folders(fixtures: Path, source: str = "*") -> list[Path]:
+    """Each source's oldest first."""
+    return sorted(file.parent for file in fixtures.glob(f"{source}/*/{ROWS_FILE}"))
+
+
+def fixtures_in_force(fixtures: Path, source: str) -> list[Fixture]:
+    return [each for each in map(Fixture.load, fixture_folders(fixtures, source)) if not each.manifest.skip]
+
+
+def save_fixture(
+    fixtures: Path,
+    source: Source,
+    shops: Sequence[Shop],
+    samples: Sequence[Sample],
+    day: date,
+    skip: str = "",
+) -> Path:
+    """The rows are read from the pages as they are saved, with their tokens masked."""
+    pages = [Response.of_html(sample.page.url, scrubbed(sample.page.text)) for sample in samples]
+    folder, saved = fixtures / source.name / day.isoformat(), []
+    with _writing():
+        folder.mkdir(parents=True, exist_ok=True)
+        for number, sample in enumerate(read_samples(source, shops, pages), 1):
+            file = f"page-{number}.{'json' if source.format == 'json' else 'html'}"
+            (folder / file).write_bytes(sample.page.body)
+            rows = [reading.row for reading in sample.readings]
+            saved.append(SavedPage(file=file, url=sample.page.url, next=sample.next, rows=rows))
+    Fixture(folder, Manifest(skip=skip, pages=saved)).write_manifest()
+    return folder
+
+
+def _page_text(file: Path) -> str:
+    try:
+        return file.read_bytes().decode(errors="replace")
+    except OSError as error:
+        raise SettingsError(f"{_place(file.parent)}/{file.name}: cannot be read: {error.strerror}") from None
+
+
+def _place(folder: Path) -> str:
+    return "/".join(folder.parts[-3:])
+
+
+@contextmanager
+def _writing() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise SettingsError(f"cannot write {error.filename}: {error.strerror}") from None

@@ -1,0 +1,173 @@
+"""Everything that can be read from a set of rows, each thing under its best selector."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+from typing import Any
+
+from selectolax.lexbor import LexborNode
+
+from scrapewatch.assist.guess.rows import LOOKS_LIKE_MONEY
+from scrapewatch.assist.guess.selectors import (
+    ancestors,
+    attribute,
+    children,
+    descendants,
+    own_text,
+    selectors_within,
+)
+
+_VALUE_ATTRIBUTES = re.compile(r"href|src|title|alt|content|datetime|value|id|class|aria-label|data-[\w-]+")
+_SAMPLED_ROWS = 24
+MAX_ROWS = 100
+
+
+@dataclass(frozen=True)
+class Column:
+    css: str
+    attribute: str | None
+    rank: int
+    """Of the selector: the lower, the more readable and lasting."""
+    matches: tuple[list[LexborNode], ...]
+    """For each row, what the selector finds in it."""
+
+    @property
+    def select(self) -> str:
+        return f"{self.css}@{self.attribute}" if self.attribute else self.css
+
+    @cached_property
+    def nodes(self) -> list[LexborNode]:
+        """The first match in each row that has one."""
+        return [found[0] for found in self.matches if found]
+
+    @cached_property
+    def texts(self) -> list[str]:
+        """One for each row; empty where it has none."""
+        return [self._text(found[0]) if found else "" for found in self.matches]
+
+    @cached_property
+    def filled(self) -> list[str]:
+        return list(filter(None, self.texts))
+
+    @property
+    def coverage(self) -> float:
+        return len(self.filled) / len(self.texts)
+
+    @property
+    def varies(self) -> bool:
+        return len(set(self.filled)) > 1
+
+    @property
+    def is_unique(self) -> bool:
+        return len(set(self.filled)) == len(self.texts)
+
+    @property
+    def every_text(self) -> list[str]:
+        return [text for found in self.matches for node in found if (text := self._text(node))]
+
+    @cached_property
+    def length(self) -> float:
+        return sum(map(len, self.filled)) / len(self.filled)
+
+    @cached_property
+    def is_money(self) -> bool:
+        return self.length < 40 and most(self.filled, LOOKS_LIKE_MONEY.search)
+
+    @cached_property
+    def is_one_text(self) -> bool:
+        """As opposed to a box of several."""
+        return most(self.nodes, _is_one_text)
+
+    @property
+    def repeats(self) -> bool:
+        """Whether a row has several. Selectors by position find several by chance."""
+        return any(len(found) > 1 for found in self.matches) and self.rank < 4
+
+    @property
+    def is_list(self) -> bool:
+        """As opposed to a row's two paragraphs, or its cells, which mean different things."""
+        varies_in_length = len({len(found) for found in self.matches}) > 1
+        is_named = self.rank < 2 and self.nodes[0].tag != "td"
+        return self.repeats and is_named and varies_in_length and all(map(_are_siblings, self.matches))
+
+    @property
+    def counts_rows(self) -> bool:
+        """Row numbers look like ids until the page's order changes."""
+        if re.fullmatch(r"href|data-.*(id|sku)", self.attribute or ""):
+            return False
+        # `item-1` is a row number too, but a shown "Part 1" may be a name.
+        digits = [re.sub(r"^\D*" if self.attribute else r"\W", "", text) for text in self.texts]
+        return any(digits == [str(n) for n in range(first, first + len(digits))] for first in (0, 1))
+
+    @cached_property
+    def heading(self) -> str:
+        """What the table's head says above it, if it is in a table."""
+        around = [self.nodes[0], *islice(ancestors(self.nodes[0]), 5)]
+        cell = next((node for node in around if node.tag == "td"), None)
+        table = next((node for node in around if node.tag == "table"), None)
+        head = table and table.css_first("tr:not(:has(td))")
+        if not (cell and cell.parent and head):
+            return ""
+        pairs = zip(children(cell.parent), children(head), strict=False)
+        return next((above.text() for below, above in pairs if below.mem_id == cell.mem_id), "")
+
+    def nests_with(self, other: "Column") -> bool:
+        """Whether the two read one element, or one reads an element inside the other's."""
+        pairs = [(a[0], b[0]) for a, b in zip(self.matches, other.matches, strict=True) if a and b][:5]
+        return any(_is_within(a, b) or _is_within(b, a) for a, b in pairs)
+
+    def _text(self, node: LexborNode) -> str:
+        return " ".join((attribute(node, self.attribute) if self.attribute else node.text()).split())
+
+
+def columns_of(rows: Sequence[LexborNode], nodes_per_row: int = 150) -> list[Column]:
+    """In the order of the page."""
+    best: dict[tuple[tuple[int, ...], ...], Column] = {}
+    for css, rank in _selectors(rows, nodes_per_row).items():
+        matches = tuple(row.css(css) if css else [row] for row in rows)
+        found = tuple(tuple(node.mem_id for node in nodes) for nodes in matches)
+        if any(found) and (found not in best or rank < best[found].rank):
+            best[found] = Column(css, None, rank, matches)
+    return [column for element in best.values() for column in _readings(element) if column.filled]
+
+
+def most(things: Sequence[Any], test: Callable[[Any], object]) -> bool:
+    return sum(bool(test(thing)) for thing in things) >= 0.8 * len(things)
+
+
+def _selectors(rows: Sequence[LexborNode], nodes_per_row: int) -> dict[str, int]:
+    # Rows of an odd make, such as the one on sale, show selectors that the others do not.
+    makes = {tuple(node.tag for node in islice(descendants(row), nodes_per_row)): row for row in rows}
+    return {
+        css: rank
+        for row in [*rows[:3], *makes.values()][:_SAMPLED_ROWS]
+        for node in islice(descendants(row), nodes_per_row)
+        for rank, css in selectors_within(row, node)
+    }
+
+
+def _readings(element: Column) -> Iterator[Column]:
+    yield element
+    for name in dict.fromkeys(name for node in element.nodes for name in node.attributes):
+        if _VALUE_ATTRIBUTES.fullmatch(name):
+            yield Column(element.css, name, element.rank, element.matches)
+
+
+def _is_one_text(node: LexborNode) -> bool:
+    inner = [child for child in children(node) if child.text().strip()]
+    while len(inner) == 1 and not own_text(node):
+        node = inner[0]
+        inner = [child for child in children(node) if child.text().strip()]
+    return not any(attribute(child, "class") for child in inner) if own_text(node) else not inner
+
+
+def _are_siblings(nodes: Sequence[LexborNode]) -> bool:
+    """Of one kind, in one box or in the items of one list."""
+    boxes = {next((box.mem_id for box in ancestors(node) if box.tag != "li"), None) for node in nodes}
+    return len(boxes) <= 1 and len({(node.tag, attribute(node, "class")) for node in nodes}) <= 1
+
+
+def _is_within(inner: LexborNode, outer: LexborNode) -> bool:
+    return outer.mem_id in [inner.mem_id, *(box.mem_id for box in ancestors(inner))]

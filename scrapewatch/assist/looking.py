@@ -1,0 +1,45 @@
+"""Opening a source's pages without reading them: through its door, logged in, and as politely as ever."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+
+from scrapewatch.crawl import Context
+from scrapewatch.crawl.credentials import Credentials
+from scrapewatch.crawl.paging import pager_for
+from scrapewatch.crawl.visitor import Visitor
+from scrapewatch.model.errors import FailureError
+from scrapewatch.model.web import Request, Response
+from scrapewatch.sources.source import Source
+
+_SECONDS_FOR_MORE_ROWS = 1.0
+
+
+@dataclass(frozen=True)
+class Look:
+    source: Source
+    visitor: Visitor
+    credentials: Credentials
+
+    def first_page(self) -> Response:
+        start = self.visitor.start_request(self.source.start_urls[0])
+        return self._masked(self.visitor.open(pager_for(self.source.pages, start).first(), None, {}))
+
+    def page(self, url: str) -> Response:
+        return self._masked(self.visitor.open(Request(url), None, {}))
+
+    def scrolled(self, rows: str, far: bool) -> Response:
+        return self._masked(self.visitor.tab.scroll(rows, far, _SECONDS_FOR_MORE_ROWS))
+
+    def _masked(self, page: Response) -> Response:
+        return Response.of_html(self.credentials.safe(page.url), self.credentials.mask(page.text))
+
+
+@contextmanager
+def looking_at(source: Source, context: Context) -> Iterator[Look]:
+    credentials = Credentials(context.project.environ)
+    try:
+        with ExitStack() as stack:
+            yield Look(source, Visitor(source, context, credentials, stack), credentials)
+    except FailureError as error:
+        raise type(error)(credentials.safe(str(error)), status=error.status) from None

@@ -1,0 +1,170 @@
+"""A repair from start to end: recall the values, look at the pages, plan the edit, try it, write it."""
+
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date
+from itertools import chain, islice
+from typing import NamedTuple
+
+from scrapewatch.assist.checks import differences, subjects_of
+from scrapewatch.assist.fixtures import fixtures_in_force, save_fixture
+from scrapewatch.assist.looking import Look, looking_at
+from scrapewatch.assist.repair.candidates import page_table
+from scrapewatch.assist.repair.plan import Finding, Plan, plan_fields, plan_listing
+from scrapewatch.assist.source_text import edited
+from scrapewatch.assist.trial import Trial, past_of, run_trial
+from scrapewatch.crawl import Context
+from scrapewatch.crawl.pages import raise_for_obstacle
+from scrapewatch.extract.rows import Reader
+from scrapewatch.history.past import Past
+from scrapewatch.model.errors import DriftError, SettingsError
+from scrapewatch.model.values import Row, from_json
+from scrapewatch.project import Project
+from scrapewatch.project.files import read_text
+from scrapewatch.render.wording import counted, listed
+from scrapewatch.sources.loading import parse_source
+from scrapewatch.sources.source import Source
+
+_PAGES_TRIED = 3
+_ITEM_PAGES = 4
+_MOST_KNOWN = 20_000
+
+
+class Memory(NamedTuple):
+    rows: list[Row]
+    origin: str
+    was_paged: bool
+
+
+@dataclass(frozen=True)
+class Repair:
+    source: Source
+    reference: str
+    """Where the known values came from."""
+    findings: list[Finding]
+    before: str
+    after: str
+    trial: Trial
+    """Of the mended source."""
+
+    @property
+    def lost(self) -> str:
+        return listed([f"`{each.setting}`" for each in self.findings if each.outcome == "lost"])
+
+    @property
+    def is_whole(self) -> bool:
+        return not self.lost and not self.trial.failure
+
+
+def find_repair(source: Source, context: Context) -> Repair:
+    project = context.project
+    if source.parse or source.cells:
+        raise SettingsError(
+            f"repair cannot mend Python sources or cells; see `scrapewatch try {source.name}`"
+        )
+    if not source.rows and not source.fields:
+        raise SettingsError(f"`{source.name}` has no selectors to mend; see `scrapewatch try {source.name}`")
+    before = read_text(project.source_files()[source.name], source.file)
+    with past_of(project, source.name) as past:
+        memory = _recall(source, project, past)
+        plan = _plan(source, context, memory)
+        after = edited(before, plan.edits)
+        mended = parse_source(source.name, after).edited(urls=source.urls, code_digest=source.code_digest)
+        trial = run_trial(mended, context, past, _PAGES_TRIED)
+    reference = f"{counted(len(memory.rows), 'item')} of {memory.origin}"
+    return Repair(source, reference, plan.findings, before, after, trial)
+
+
+def apply_repair(repair: Repair, project: Project, today: date) -> Iterator[str]:
+    """Yields what it did. Fixtures of the old design stay, and are no longer tested."""
+    source, shops = repair.trial.source, project.settings.shops
+    _replace_file(project, source, repair.after)
+    yield f"Wrote {source.file}"
+    if not repair.is_whole:
+        return
+    saved = save_fixture(project.fixtures, source, shops, repair.trial.samples, today)
+    yield f"Wrote {saved.relative_to(project.root).as_posix()}/"
+    for fixture in fixtures_in_force(project.fixtures, source.name):
+        samples = fixture.read_again(source, shops)
+        if any(any(differences(fixture, samples, subject)) for subject in subjects_of(fixture)):
+            fixture.manifest.skip = f"shows the site before the repair of {today}"
+            fixture.write_manifest()
+            yield f"{fixture.folder.relative_to(project.root).as_posix()}/ shows the old design, and is now skipped."
+
+
+def _replace_file(project: Project, source: Source, text: str) -> None:
+    file = project.source_files()[source.name].resolve()
+    draft = file.with_name(f".{file.name}.new")
+    try:
+        draft.write_bytes(text.encode())
+        shutil.copymode(file, draft)
+        draft.replace(file)
+    except OSError as error:
+        raise SettingsError(f"cannot write {source.file}: {error.strerror}") from None
+
+
+def _recall(source: Source, project: Project, past: Past) -> Memory:
+    """From the history; or, as on a laptop whose history lives in CI, from the latest fixture."""
+    walk = list(islice(past.walk(), 2))
+    stored = (item for item in past.items() if item.state != "gone")
+    first = {key: row for visit in walk[:1] for key in visit.keys if (row := past.row(key))}
+    others = (from_json(item.data) for item in stored if item.data and item.key not in first)
+    if rows := list(islice(chain(first.values(), others), _MOST_KNOWN)):
+        return Memory(rows, "the last good run", was_paged=len(walk) > len(source.start_urls))
+    for fixture in fixtures_in_force(project.fixtures, source.name)[-1:]:
+        page = fixture.manifest.pages[0]
+        rows = page.rows if source.rows else fixture.rows
+        return Memory(rows, f"fixtures/{source.name}/{fixture.folder.name}", bool(page.next))
+    raise SettingsError(
+        f"`{source.name}` has neither a good run nor a fixture to compare with; "
+        "bring its history back with `scrapewatch restore`, or start afresh with `scrapewatch add URL`"
+    )
+
+
+def _plan(source: Source, context: Context, memory: Memory) -> Plan:
+    with looking_at(source, context) as look:
+        if not source.rows:
+            return _with_item_pages(Plan(), look, memory.rows, "url")
+        page = look.first_page()
+        if plan := plan_listing(source, page, memory.rows, memory.was_paged):
+            _require_key(source, plan)
+            return _with_item_pages(plan, look, memory.rows, source.detail.link) if source.detail else plan
+    raise_for_obstacle(page)
+    if source.door == "http" and source.format == "html" and "<script" in page.text.lower():
+        plan = _plan(source.edited(door="browser"), context, memory)
+        plan.settle(("door",), "http", "browser", "the known items appear only once scripts have run")
+        return plan
+    raise DriftError(
+        f"{page.url} lists none of the known items, so there is nothing to go by; "
+        "check `url`, or start afresh with `scrapewatch add URL`"
+    )
+
+
+def _require_key(source: Source, plan: Plan) -> None:
+    lost = {each.setting for each in plan.findings if each.outcome == "lost"}
+    for name in source.fingerprint.fields if source.fingerprint else source.key:
+        if f"fields.{name}" in lost:
+            raise DriftError(
+                f"the page lists the known items, but no longer their `{name}`, which is their key; "
+                f"choose another `key` in {source.file}, which starts a new baseline, and run repair again"
+            )
+
+
+def _with_item_pages(plan: Plan, look: Look, known: Sequence[Row], link: str) -> Plan:
+    """The selectors that are read from an item's own page: a detail page, or a product's."""
+    source = look.source
+    place, fields = (
+        (("detail", "fields"), source.detail.fields) if source.detail else (("fields",), source.all_fields)
+    )
+    items, readers = [], []
+    for item in [item for item in known if item.get(link)][:_ITEM_PAGES]:
+        # One that has gone since says nothing about the others.
+        with suppress(DriftError):
+            readers.append(Reader(source, look.page(str(item[link]))))
+            items.append(item)
+    selected = {name: spec for name, spec in fields.items() if spec.select}
+    if readers:
+        plan_fields(plan, place, selected, page_table(source, readers), list(items), ())
+    return plan

@@ -1,0 +1,95 @@
+"""The first few pages of a crawl, kept so that they can be shown, saved and read again without a network."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from scrapewatch.crawl.products import _read as read_product
+from scrapewatch.extract.python_sources import Parse, run_parser
+from scrapewatch.extract.rows import Listing, Reader, Reading, read_detail, read_listing
+from scrapewatch.model.errors import FailureError
+from scrapewatch.model.web import Response
+from scrapewatch.sources.fields import FieldSpec
+from scrapewatch.sources.shops import Shop
+from scrapewatch.sources.source import Source
+
+_SMALL_PAGES = 3
+
+
+@dataclass(frozen=True)
+class Sample:
+    page: Response
+    readings: list[Reading]
+    next: str | None = None
+    error: str | None = None
+    """Why the page as a whole could not be read."""
+
+
+@dataclass
+class Sampler:
+    """Of a listing it keeps the first page and one detail page; of any other source, a few."""
+
+    source: Source
+    pages: list[Response] = field(default_factory=list)
+    _detail_links: set[object] = field(default_factory=set)
+
+    def __call__(self, page: Response) -> None:
+        if not self.pages and (detail := self.source.detail):
+            (first,) = read_samples(self.source, (), [page])
+            self._detail_links = {reading.row[detail.link] for reading in first.readings}
+        if self._wants(page):
+            self.pages.append(page)
+
+    def _wants(self, page: Response) -> bool:
+        if is_listing(self.source):
+            return not self.pages or (len(self.pages) == 1 and page.url in self._detail_links)
+        return len(self.pages) < _SMALL_PAGES and all(page.url != kept.url for kept in self.pages)
+
+
+def is_listing(source: Source) -> bool:
+    return not (source.parse or source.cells or source.format == "product")
+
+
+def read_samples(source: Source, shops: Sequence[Shop], pages: Sequence[Response]) -> Iterator[Sample]:
+    parsers: dict[str, Parse] = {}
+    for number, page in enumerate(pages):
+        try:
+            listing = _listing(source, shops, page, number > 0, parsers)
+            yield Sample(page, listing.readings, listing.next)
+        except FailureError as error:
+            yield Sample(page, [], error=str(error))
+
+
+def raw_values(source: Source, samples: Sequence[Sample]) -> dict[str, list[str]]:
+    """What each selector finds in the first row, before its pattern and its type have their say."""
+    if source.parse or not samples or not samples[0].readings:
+        return {}
+    raw = _raw(source, samples[0].page, source.rows, source.fields)
+    if source.detail and samples[1:] and not samples[1].error:
+        raw |= _raw(source, samples[1].page, None, source.detail.fields)
+    return raw
+
+
+def _raw(
+    source: Source, page: Response, rows: str | None, fields: dict[str, FieldSpec]
+) -> dict[str, list[str]]:
+    reader = Reader(source, page)
+    (node, *_) = (rows and reader.document.nodes(reader.document.root, rows)) or [reader.document.root]
+    return {
+        name: [" ".join(str(found.value).split()) for found in reader.raw(node, spec)]
+        for name, spec in fields.items()
+    }
+
+
+def _listing(
+    source: Source, shops: Sequence[Shop], page: Response, is_later: bool, parsers: dict[str, Parse]
+) -> Listing:
+    """`parsers` remembers which function a Python source named for each link that it followed."""
+    if source.parse:
+        readings, follows = run_parser(source, parsers.get(page.url, source.parse), page)
+        parsers |= {follow.url: follow.parse for follow in follows if follow.parse}
+        return Listing(readings, follows[0].url if follows else None)
+    if source.format == "product":
+        return read_product(source, shops, page.url, page)
+    if source.detail and is_later:
+        return Listing([read_detail(source, page, source.detail.fields)])
+    return read_listing(source, page)

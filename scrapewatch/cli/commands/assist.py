@@ -1,0 +1,154 @@
+"""The commands that help to write, test and mend a source. They store no history and send nothing."""
+
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from datetime import datetime
+from typing import TYPE_CHECKING, Literal
+
+import click
+
+from scrapewatch.cli.options import current_project, directory_option, now_option
+
+if TYPE_CHECKING:
+    from scrapewatch.assist.trial import Trial
+    from scrapewatch.crawl import Context
+    from scrapewatch.project import Project
+    from scrapewatch.sources.source import Source
+
+
+def _parse_examples(
+    _context: click.Context, _option: click.Parameter, given: tuple[str, ...]
+) -> dict[str, str]:
+    examples = {name.strip(): value.strip() for name, _, value in (each.partition("=") for each in given)}
+    if not all(name.isidentifier() and name[0] != "_" and value for name, value in examples.items()):
+        raise click.BadParameter("should be a field's name and a value on the page, as in price=24,95")
+    return examples
+
+
+@click.command()
+@click.argument("url")
+@click.option("--name", metavar="NAME", help="What to call the source. Default: after the address.")
+@click.option(
+    "--example",
+    "examples",
+    metavar="FIELD=VALUE",
+    multiple=True,
+    callback=_parse_examples,
+    help="Find a field's selector from a value that you can see, as in price=24,95. May be repeated.",
+)
+@click.option(
+    "--as", "kind", type=click.Choice(["product", "listing"]), help="What the page is. Default: find out."
+)
+@click.option("--target", metavar="PRICE", help="Add an alert for a price at or below this one.")
+@now_option
+@directory_option
+def add(
+    url: str,
+    name: str | None,
+    examples: dict[str, str],
+    kind: Literal["product", "listing"] | None,
+    target: str | None,
+    now: datetime,
+) -> None:
+    """Write a source and a fixture for a product's page, a listing or a JSON feed."""
+    from scrapewatch.assist.adding import Wish, address_of, draft_source, probe_for
+    from scrapewatch.assist.guess.page import Hints
+    from scrapewatch.cli.assist_output import print_failure, print_file, print_heading, print_rows, say
+    from scrapewatch.project.starter import write_new_files
+
+    project = current_project()
+    wish = Wish(address_of(url), Hints(examples, kind, project.settings.shops), name, target)
+    with _visiting(project, [probe_for(wish.url)], now) as context:
+        draft = draft_source(wish, context)
+    trial, source = draft.trial, draft.trial.source
+    print_heading(trial)
+    print_rows(trial)
+    print_file(source.file, draft.text)
+    say()
+    write_new_files(project.root, {source.file: draft.text})
+    say(f"Wrote {source.file}")
+    if trial.failure:
+        print_failure(trial)
+        say(f"Edit the file, then run `scrapewatch try {source.name}`.")
+        sys.exit(1)
+    _save(project, trial, now)
+    say(f"Start its history with `scrapewatch build {source.name}`.")
+
+
+@click.command("try")
+@click.argument("names", metavar="[SOURCE]...", nargs=-1)
+@click.option(
+    "--pages", metavar="N", type=click.IntRange(min=1), help="Stop after N pages. Default: read all."
+)
+@click.option("--save", is_flag=True, help="Keep the first page and its rows in fixtures/, as a test.")
+@now_option
+@directory_option
+def try_(names: tuple[str, ...], pages: int | None, save: bool, now: datetime) -> None:
+    """Show what a source reads, and what a run would report."""
+    from scrapewatch.assist.trial import past_of, run_trial
+    from scrapewatch.cli.assist_output import print_trial, say
+
+    project, trials = current_project(), []
+    sources = project.sources(names)
+    with _visiting(project, sources, now) as context:
+        for source in sources:
+            with past_of(project, source.name) as past:
+                trials.append(run_trial(source, context, past, pages))
+    for trial in trials:
+        print_trial(trial)
+        if save and trial.findings.check.status != "failed":
+            _save(project, trial, now)
+        if trial is not trials[-1]:
+            say()
+    sys.exit(0 if all(trial.rows and not trial.failure for trial in trials) else 1)
+
+
+@click.command()
+@click.argument("name", metavar="SOURCE")
+@click.option("--write", is_flag=True, help="Apply the edit, and save the new page as a fixture.")
+@now_option
+@directory_option
+def repair(name: str, write: bool, now: datetime) -> None:
+    """Find a source's selectors again after a redesign, from its last values."""
+    from scrapewatch.assist.repair import apply_repair, find_repair
+    from scrapewatch.cli.assist_output import print_failure, print_heading, print_outlook, print_repair, say
+
+    project = current_project()
+    (source,) = project.sources([name])
+    with _visiting(project, [source], now) as context:
+        found = find_repair(source, context)
+    print_repair(found)
+    print_heading(found.trial)
+    print_outlook(found.trial)
+    print_failure(found.trial)
+    if found.lost:
+        say(f"Could not find {found.lost} again; that is left for you to mend.")
+    if found.after == found.before:
+        say("There is nothing to edit.")
+    elif not write:
+        say(f"Nothing was written. Apply the edit with `scrapewatch repair {name} --write`.")
+    else:
+        for line in apply_repair(found, project, now.date()):
+            say(line)
+    sys.exit(0 if found.is_whole else 1)
+
+
+@contextmanager
+def _visiting(project: "Project", sources: Sequence["Source"], now: datetime) -> Iterator["Context"]:
+    from scrapewatch.cli.output import showing_progress
+    from scrapewatch.crawl.context import Context, open_client
+
+    with open_client(project, sources, now) as client, showing_progress() as progress:
+        yield Context(project, client, now, progress)
+
+
+def _save(project: "Project", trial: "Trial", now: datetime) -> None:
+    from scrapewatch.assist.fixtures import save_fixture
+    from scrapewatch.cli.assist_output import say
+
+    folder = save_fixture(project.fixtures, trial.source, project.settings.shops, trial.samples, now.date())
+    say(f"Wrote {folder.relative_to(project.root).as_posix()}/")
+
+
+COMMANDS = [add, try_, repair]
