@@ -6,6 +6,8 @@ from itertools import pairwise
 from typing import TypeVar
 
 MAX_POINTS = 500
+DAY = 86_400
+SPARKLINE_DAYS = 30
 RANGE_DAYS = {"30d": 30, "1y": 365, "all": None}
 
 Number = TypeVar("Number", bound=int | float | Decimal)
@@ -43,10 +45,11 @@ def _largest_triangles(plane: Sequence[tuple[float, float]], count: int) -> set[
 
 
 def sparkline(points: Sequence[tuple[int, Number]], until: int, width: int = 96, height: int = 28) -> str:
-    """An SVG path that steps through the points and holds the last value up to `until`."""
+    """An SVG path that steps through the last month's points and holds the last value up to `until`."""
     if not points:
         return ""
-    shown = [(moment, float(value)) for moment, value in downsample(points, width // 2)]
+    recent = downsample(since(points, until - SPARKLINE_DAYS * DAY), width // 2)
+    shown = [(moment, float(value)) for moment, value in recent]
     start, low, high = shown[0][0], min(v for _, v in shown), max(v for _, v in shown)
     # The margin keeps the stroke inside the box, and the tail lets a change at `until` be seen.
     margin, tail = 2, 6

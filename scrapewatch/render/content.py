@@ -20,6 +20,8 @@ class Article:
     path: str
     title: str
     html: str
+    sections: dict[str, str]
+    """Its second-level headings, by their ids."""
 
 
 def site_files(project_site: Path) -> dict[str, Path]:
@@ -45,5 +47,7 @@ def read_article(name: str, file: Path) -> Article:
     except UnicodeDecodeError:
         raise SettingsError(f"site/{name}: not UTF-8; save the file as UTF-8") from None
     html = _LINK_TO_MARKDOWN.sub(r"\1.html", markdown(text, extensions=["fenced_code", "tables", "toc"]))
-    heading = LexborHTMLParser(html).css_first("h1")
-    return Article(f"{posixpath.splitext(name)[0]}.html", heading.text() if heading else file.stem, html)
+    document = LexborHTMLParser(html)
+    title = heading.text() if (heading := document.css_first("h1")) else file.stem
+    sections = {each.id: each.text() for each in document.css("h2") if each.id}
+    return Article(f"{posixpath.splitext(name)[0]}.html", title, html, sections)

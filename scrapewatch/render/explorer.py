@@ -7,11 +7,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TextIO
+from typing import TextIO
 
-from scrapewatch.model.records import Item, item_id
+from scrapewatch.model.records import Item, ItemChange, item_id
 from scrapewatch.model.values import Value, to_json
-from scrapewatch.render.timeline import Calendar, past_of
+from scrapewatch.render.timeline import Calendar, past_of, trend_of
 
 ROWS_A_FILE = 5_000
 ITEMS_A_SHARD = 1_000
@@ -31,18 +31,21 @@ class Explorer:
     row_files: int = 0
     _rows: list[list[Value]] = field(default_factory=list)
 
-    def add(self, item: Item, news: str) -> None:
+    def add(self, item: Item, news: Sequence[ItemChange]) -> None:
+        """`news` are its changes in the latest run."""
         cells = [_exact(item.row.get(column)) for column in self.columns]
-        identity = item_id(item.key) if self.shards else ""
-        if self.shards:
-            key = list(map(_exact, item.key.values()))
-            page: dict[str, Any] = {"key": key, "cells": cells, "state": item.state}
-            shard = self.shards[int(identity[:6], 16) % len(self.shards)]
-            shard.write(f'"{identity}":{to_json(page | past_of(item, self.calendar))},\n')
+        identity, trend = self._add_page(item, cells) if self.shards else ("", "")
         if item.current:
-            self._rows.append([identity, news if item.state == "seen" else item.state, *cells])
+            former = {change.field: _exact(change.before) for change in news if change.field}
+            self._rows.append([identity, _headline(item, news), trend, former or None, *cells])
         if len(self._rows) == ROWS_A_FILE:
             self.flush()
+
+    def _add_page(self, item: Item, cells: list[Value]) -> tuple[str, str]:
+        identity, past = item_id(item.key), past_of(item, self.calendar)
+        page = {"key": list(map(_exact, item.key.values())), "cells": cells, "state": item.state, **past}
+        self.shards[int(identity[:6], 16) % len(self.shards)].write(f'"{identity}":{to_json(page)},\n')
+        return identity, trend_of(past, self.calendar.until)
 
     def flush(self) -> None:
         if self._rows:
@@ -69,6 +72,12 @@ def _shard(path: Path) -> Iterator[TextIO]:
         file.write("scrapewatchData({\n")
         yield file
         file.write("})\n")
+
+
+def _headline(item: Item, news: Sequence[ItemChange]) -> str:
+    """What its row is marked with. A lifecycle change outranks a changed value."""
+    standing = "" if item.state == "seen" else item.state
+    return min((change.kind for change in news), key="changed".__eq__, default=standing)
 
 
 def _exact(value: Value) -> Value:

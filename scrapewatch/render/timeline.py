@@ -2,15 +2,14 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import groupby, pairwise
+from itertools import groupby
 from typing import Any
 
-from scrapewatch.charts import MAX_POINTS, RANGE_DAYS, downsample, since
+from scrapewatch.charts import DAY, MAX_POINTS, RANGE_DAYS, SPARKLINE_DAYS, downsample, since, sparkline
 from scrapewatch.model.records import Item, Run, TrackedValue
 from scrapewatch.model.values import is_number
 
-DAY = 86_400
-Stretch = dict[str, int | str]
+Stretch = dict[str, int | str | None]
 
 
 @dataclass(frozen=True)
@@ -21,12 +20,13 @@ class Calendar:
     last_checked: int
 
 
-def stretches(kinds: Iterable[tuple[int, str | None]], until: int) -> list[Stretch]:
-    """Each kind lasts from its moment until another begins. `None` is the normal state."""
+def stretches(kinds: Iterable[tuple[int, str | None]]) -> list[Stretch]:
+    """Each kind lasts from its moment until another begins; the last has no end. `None` is the normal state."""
     starts = [next(same) for _, same in groupby(kinds, lambda entry: entry[1])]
+    ends = [start for start, _ in starts[1:]]
     return [
         {"from": start, "to": end, "kind": kind}
-        for (start, kind), (end, _) in pairwise([*starts, (until, None)])
+        for (start, kind), end in zip(starts, [*ends, None], strict=False)
         if kind
     ]
 
@@ -40,7 +40,7 @@ def unchecked_stretches(source: str, runs: Sequence[Run], allowed_seconds: int) 
         kinds += [
             (run.moment, None if c.status == "ok" else "unchecked") for c in run.checks if c.source == source
         ]
-    return stretches(kinds, runs[-1].moment)
+    return stretches(kinds)
 
 
 def in_one_currency(values: Sequence[TrackedValue]) -> list[TrackedValue]:
@@ -54,20 +54,30 @@ def past_of(item: Item, calendar: Calendar) -> dict[str, Any]:
     at = calendar.moments
     states = [(at[run], None if state == "seen" else state) for run, state in item.states]
     by_series = {name: list(values) for name, values in groupby(item.tracked, lambda each: each[:2])}
+    charts = [
+        _chart(in_one_currency(values), _availability(item, field, variant, by_series), calendar)
+        for (field, variant), values in by_series.items()
+        if any(is_number(each.value) for each in values)
+    ]
     return {
         "first_seen": at[item.first_run],
         "last_seen": at[item.last_seen] if item.last_seen else calendar.last_checked,
-        "stretches": stretches(states, calendar.until) if states else [],
-        "charts": [
-            _chart(in_one_currency(values), _availability(item, field, variant, by_series), calendar)
-            for (field, variant), values in by_series.items()
-            if any(is_number(each.value) for each in values)
-        ],
+        "stretches": stretches(states) if states else [],
+        "charts": sorted(charts, key=lambda chart: chart["field"] != "price"),
         "values": [
             (at[each.run], each.field, each.variant, each.value, each.currency) for each in item.tracked
         ],
         "changes": [(at[run], *rest) for run, *rest in item.changes],
     }
+
+
+def trend_of(past: Mapping[str, Any], until: int) -> str:
+    """The sparkline of the item's first chart, unless that has lain flat."""
+    if not past["charts"]:
+        return ""
+    points = past["charts"][0].get("points") or past["charts"][0]["ranges"]["30d"]
+    has_moved = len(points) > 1 and points[-1][0] > until - SPARKLINE_DAYS * DAY
+    return sparkline(points, until) if has_moved else ""
 
 
 def _availability(
@@ -89,11 +99,9 @@ def _chart(
     points = [(at[each.run], each.value) for each in values if is_number(each.value)]
     doubts = []
     if len(points) < len(values):
-        doubts += stretches(
-            [(at[v.run], None if is_number(v.value) else "blank") for v in values], calendar.until
-        )
+        doubts += stretches((at[each.run], None if is_number(each.value) else "blank") for each in values)
     if any(out for _, out in sold_out):
-        doubts += stretches([(at[run], "out" if out else None) for run, out in sold_out], calendar.until)
+        doubts += stretches((at[run], "out" if out else None) for run, out in sold_out)
     chart = {
         "field": values[0].field,
         "variant": values[0].variant,

@@ -14,8 +14,10 @@ _PHRASES = {
     "added": ("item", "is new", "are new"),
     "relisted": ("item", "is listed again", "are listed again"),
     "removed": ("item", "was removed", "were removed"),
+    "lifecycle": ("item", "came or went", "came or went"),
     "changed": ("value", "changed", "changed"),
 }
+_LIFECYCLE = ("sold_out", "reopened", "added", "relisted", "removed")
 _MOST_PHRASES = 4
 
 
@@ -26,7 +28,7 @@ def verdict(checks: Sequence[Check], tally: Mapping[str, int], keyless: frozense
     good = [check for check in checks if check.status == "ok"]
     clauses = [f"could not check {_named(failed)}"] if failed else []
     if held:
-        clauses.append(f"held {_named(held)} back for a closer look")
+        clauses.append(f"held back {_named(held)}")
     trouble = " and ".join(clauses)
     news = _news(good, tally, keyless) if good else ""
     sentence = f"{trouble}; elsewhere, {news}" if trouble and news else trouble or news
@@ -50,14 +52,13 @@ def _news(good: list[Check], tally: Mapping[str, int], keyless: frozenset[str]) 
 
 
 def _movement(tally: Mapping[str, int]) -> str:
-    kinds = [kind for kind in _PHRASES if tally.get(kind)]
-    told = kinds if len(kinds) <= _MOST_PHRASES else kinds[: _MOST_PHRASES - 1]
+    counts = {kind: count for kind, count in tally.items() if count}
+    if len(counts) > _MOST_PHRASES:
+        counts["lifecycle"] = sum(counts.pop(kind, 0) for kind in _LIFECYCLE)
     phrases, last_noun = [], ""
-    for kind in told:
-        noun, one, many = _PHRASES[kind]
-        subject = f"{tally[kind]:,}" if noun == last_noun else counted(tally[kind], noun)
-        phrases.append(f"{subject} {one if tally[kind] == 1 else many}")
-        last_noun = noun
-    if rest := sum(tally[kind] for kind in kinds[len(told) :]):
-        phrases.append(f"{rest:,} other things changed")
+    for kind, (noun, one, many) in _PHRASES.items():
+        if count := counts.get(kind):
+            subject = f"{count:,}" if noun == last_noun else counted(count, noun)
+            phrases.append(f"{subject} {one if count == 1 else many}")
+            last_noun = noun
     return listed(phrases)

@@ -84,7 +84,7 @@ def _export_source(edition: Edition, source: Standing, folder: Path, workbook: W
     ):
         for item in reading_items.items(edition.history, source.name):
             news = [change for change in item.changes if change.run == edition.latest.id]
-            explorer.add(item, min((change.kind for change in news), key="changed".__eq__, default=""))
+            explorer.add(item, news)
             if item.current:
                 row = _published_row(item, fields)
                 to_array(row)

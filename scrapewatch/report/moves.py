@@ -3,17 +3,16 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from scrapewatch.charts import since, sparkline
+from scrapewatch.charts import sparkline
 from scrapewatch.history import reading, reading_items
 from scrapewatch.model.records import LoggedChange, Run, TrackedValue
 from scrapewatch.model.values import Row, currency_column, is_number
 from scrapewatch.render.links import item_link
-from scrapewatch.render.timeline import DAY, in_one_currency
+from scrapewatch.render.timeline import in_one_currency
 from scrapewatch.render.verdict import verdict
 from scrapewatch.render.wording import contrasted, item_name, shown
 from scrapewatch.report.edition import Edition
 
-SPARKLINE_DAYS = 30
 _BY_DIRECTION: dict[int, reading.Group] = {-1: "drops", 1: "rises", 0: "other"}
 
 
@@ -111,7 +110,7 @@ def _values_up_to(edition: Edition, change: LoggedChange) -> list[TrackedValue]:
 
 def _sparkline(edition: Edition, past: list[TrackedValue], until: int) -> str:
     points = [(edition.moments[each.run], each.value) for each in past if is_number(each.value)]
-    return sparkline(since(points, until - SPARKLINE_DAYS * DAY), until)
+    return sparkline(points, until)
 
 
 def _ends_lowest(past: list[TrackedValue]) -> bool:

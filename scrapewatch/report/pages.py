@@ -6,7 +6,7 @@ from scrapewatch.render.content import Article
 from scrapewatch.render.recordings import Recording
 from scrapewatch.render.site import Site
 from scrapewatch.render.timeline import unchecked_stretches
-from scrapewatch.report.edition import Edition, Standing
+from scrapewatch.report.edition import RECENT_RUNS, Edition, Standing
 from scrapewatch.report.exports import Exports, SourceExport, export_moves
 from scrapewatch.report.moves import movement
 from scrapewatch.report.queries import QUERIES
@@ -37,6 +37,7 @@ def write_front_page(edition: Edition, site: Site, exports: Exports, recordings:
         queries=QUERIES,
         recordings=recordings,
         run_count=len(edition.runs),
+        activity=edition.runs[-RECENT_RUNS:],
     )
     site.write("badge.svg", "badge.svg", troubled=troubled)
 
@@ -48,6 +49,9 @@ def write_source_pages(edition: Edition, site: Site, source: Standing, export: S
         "columns": list(shape.columns.items()),
         "key": shape.key,
         "label": shape.label,
+        "tracks": any(
+            shape.columns.get(field, "number") in ("price", "int", "number") for field in shape.track
+        ),
         "rowFiles": export.row_files,
         "shards": export.shards,
         "until": edition.latest.moment,

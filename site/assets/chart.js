@@ -2,7 +2,7 @@
 // It needs only style.css, builds no HTML from strings, and works inside a shadow root.
 
 /**
- * @typedef {{from: number, to: number, kind: "out" | "unchecked" | "gone" | "blank"}} Stretch
+ * @typedef {{from: number, to: number | null, kind: "out" | "unchecked" | "gone" | "blank"}} Stretch One that goes on has no `to`.
  * @typedef {object} Series Times are Unix seconds.
  * @property {[number, number][]} points Each value holds until the next.
  * @property {number | null} min
@@ -71,7 +71,11 @@ var scrapewatchChart = (() => {
       this.seen = Math.max(series.last_checked_at ?? 0, this.points[this.points.length - 1][0]);
       this.end = Math.max(series.until ?? 0, this.seen);
       this.start = Math.min(this.points[0][0], this.end - 3600);
-      this.stretches = (series.stretches ?? []).filter(({ from, to }) => to > this.start && from < this.end);
+      // The drawing runs a little past the end, or what happened in the last check would have no width.
+      this.edge = this.end + (this.end - this.start) / 40;
+      this.stretches = (series.stretches ?? [])
+        .map((stretch) => ({ ...stretch, to: stretch.to ?? Infinity }))
+        .filter(({ from, to }) => to > this.start && from <= this.end);
     }
 
     /** @param {number} seconds @param {Intl.DateTimeFormatOptions} parts */
@@ -83,7 +87,7 @@ var scrapewatchChart = (() => {
       const { min, max, current, last_checked_at: checked } = this.series;
       const values = Object.entries({ Current: current, Minimum: min, Maximum: max });
       const figures = values.map(([name, value]) => [name, value === null ? "–" : this.format(value)]);
-      figures.push(["Last checked", checked ? this.date(checked) : "Never"]);
+      figures.push(["Last checked", checked ? `${this.date(checked)} ${this.options.timeZone ?? ""}`.trim() : "Never"]);
       return figures.map(([name, text]) => html("div", {}, html("dt", {}, name), html("dd", {}, text)));
     }
 
@@ -95,7 +99,7 @@ var scrapewatchChart = (() => {
     table() {
       const entries = [
         ...this.points.map(([at, value]) => ({ at, text: this.format(value) })),
-        ...this.stretches.map(({ from, to, kind }) => ({ at: from, text: `${STRETCHES[kind]} until ${this.date(to)}` })),
+        ...this.stretches.map(({ from, to, kind }) => ({ at: from, text: STRETCHES[kind] + (to < Infinity ? ` until ${this.date(to)}` : "") })),
       ].sort((a, b) => b.at - a.at);
       const rows = entries.map(({ at, text }) => html("tr", {}, html("td", {}, this.date(at)), html("td", {}, text)));
       const head = html("tr", {}, html("th", {}, "From"), html("th", {}, this.options.label ?? "Price"));
@@ -111,7 +115,7 @@ var scrapewatchChart = (() => {
       const [low, high] = [levels[0], levels[levels.length - 1]];
       const [right, floor] = [width - EDGE.right, HEIGHT - EDGE.bottom];
       /** @param {number} at */
-      const x = (at) => left + ((right - left) * (Math.min(Math.max(at, this.start), this.end) - this.start)) / (this.end - this.start);
+      const x = (at) => left + ((right - left) * (Math.min(Math.max(at, this.start), this.edge) - this.start)) / (this.edge - this.start);
       /** @param {number} value */
       const y = (value) => floor - ((floor - EDGE.top) * (value - low)) / (high - low);
       return { levels, left, right, floor, x, y };
@@ -124,10 +128,12 @@ var scrapewatchChart = (() => {
       let parts = { day: "numeric", month: "short" };
       if (span < 3 * DAY) parts = { weekday: "short", hour: "2-digit", minute: "2-digit" };
       if (span > 300 * DAY) parts = { month: "short", year: "numeric" };
-      const count = Math.max(1, Math.min(Math.floor((right - left) / 130), span < 3 * DAY ? 4 : Math.floor(span / DAY)));
-      const dates = Array.from({ length: count + 1 }, (_, index) => {
-        const at = this.start + (span * index) / count;
-        const anchor = { 0: "start", [count]: "end" }[index] ?? "middle";
+      // Whole days back from the end, so that the labels stand under the nightly steps.
+      const unit = span < 3 * DAY ? 3600 : DAY;
+      const step = unit * Math.ceil(span / unit / Math.max(2, Math.floor((right - left) / 100)));
+      const dates = Array.from({ length: Math.floor(span / step) + 1 }, (_, index) => {
+        const at = this.end - index * step;
+        const anchor = right - x(at) < 20 ? "end" : "middle";
         return svg("text", { x: x(at), y: HEIGHT - 8, "text-anchor": anchor }, this.date(at, parts));
       });
       const lines = levels.flatMap((level) => [
@@ -140,17 +146,23 @@ var scrapewatchChart = (() => {
     /** @param {ReturnType<View["scales"]>} scales */
     marks({ left, right, floor, x, y }) {
       const [[first, opening], ...rest] = this.points;
-      const line = `M${x(first)} ${y(opening)}${rest.map(([at, value]) => `H${x(at)}V${y(value)}`).join("")}H${x(this.seen)}`;
-      const bands = this.stretches.map(({ from, to, kind }) =>
-        svg("rect", { class: `chart-band ${kind}`, x: x(from), y: EDGE.top - 2, width: Math.max(x(to) - x(from), 2), height: floor - EDGE.top + 2 }),
-      );
+      const line = `M${x(first)} ${y(opening)}${rest.map(([at, value]) => `H${x(at)}V${y(value)}`).join("")}H${x(this.seen < this.end ? this.seen : this.edge)}`;
       const { target } = this.options;
       const aim = target == null ? [] : [
         svg("path", { class: "chart-target", d: `M${left} ${y(target)}H${right}` }),
         svg("text", { x: left + 6, y: y(target) - 6 }, `Target ${this.format(target)}`),
       ];
       const area = svg("path", { class: "chart-area", d: `${line}V${floor}H${x(first)}Z` });
-      return [area, svg("path", { class: "chart-line", d: line }), ...bands, ...aim];
+      return [area, svg("path", { class: "chart-line", d: line }), ...aim];
+    }
+
+    /** Not SVG, so that they share their fill with the legend. @param {ReturnType<View["scales"]>} scales */
+    bands({ floor, x }) {
+      return this.stretches.map(({ from, to, kind }) => {
+        const band = html("div", { class: `chart-band ${kind}` });
+        Object.assign(band.style, { left: `${x(from)}px`, width: `${x(to) - x(from)}px`, top: `${EDGE.top}px`, height: `${floor - EDGE.top}px` });
+        return band;
+      });
     }
 
     /** The drawing, which acts as a slider over the points. @param {number} width */
@@ -162,7 +174,7 @@ var scrapewatchChart = (() => {
       const tip = html("div", { class: "chart-tip" });
       const drawing = svg("svg", { viewBox: `0 0 ${width} ${HEIGHT}`, "aria-hidden": true }, ...this.axes(scales), ...this.marks(scales), rule, dot);
       const slider = { role: "slider", tabindex: 0, "aria-valuemin": 0, "aria-valuemax": last };
-      const plot = html("div", { class: "chart-plot", "aria-label": `${this.options.label ?? "Price"} over time`, ...slider }, drawing, tip);
+      const plot = html("div", { class: "chart-plot", "aria-label": `${this.options.label ?? "Price"} over time`, ...slider }, ...this.bands(scales), drawing, tip);
 
       /** @param {number} index @param {number} at */
       const point = (index, at = this.points[index][0]) => {
@@ -179,7 +191,7 @@ var scrapewatchChart = (() => {
       };
       plot.addEventListener("pointermove", ({ clientX }) => {
         const share = (clientX - plot.getBoundingClientRect().left - scales.left) / (scales.right - scales.left);
-        const at = Math.max(this.points[0][0], this.start + Math.min(share, 1) * (this.end - this.start));
+        const at = Math.max(this.points[0][0], this.start + Math.min(share * (this.edge - this.start), this.end - this.start));
         point(this.points.filter(([moment]) => moment <= at).length - 1, at);
       });
       plot.addEventListener("pointerleave", () => point(last, this.seen));

@@ -27,10 +27,24 @@
     find("#fields tbody").append(...columns.map(row));
   }
 
+  /** By how much a value differs from the one before it, if both are numbers of one series and currency. */
+  function move([, earlierField, earlierVariant, before, earlierCurrency] = [], [, field, variant, after, currency]) {
+    const isSameSeries = earlierField === field && earlierVariant === variant && earlierCurrency === currency;
+    if (!isSameSeries || typeof before !== "number" || typeof after !== "number" || !before) return "";
+    const share = (after - before) / Math.abs(before);
+    const digits = Math.abs(share) < 0.1 ? 1 : 0;
+    const percent = share.toLocaleString("en", { style: "percent", signDisplay: "always", minimumFractionDigits: digits });
+    const tone = !currency ? "info" : share < 0 ? "good" : "bad";
+    return element("span", { className: `badge percent ${tone}` }, percent.replace("-", "−"));
+  }
+
   /** Tracked values reach back furthest; changes add what is not tracked, for as long as snapshots are kept. */
   function pastEntries(item) {
     const tracked = new Set(item.values.map(([, field]) => field));
-    const values = item.values.map(([at, field, variant, value, currency]) => [at, seriesName(field, variant), text(value, currency)]);
+    const values = item.values.map((entry, place) => {
+      const [at, field, variant, value, currency] = entry;
+      return [at, seriesName(field, variant), move(item.values[place - 1], entry), text(value, currency)];
+    });
     const changes = item.changes
       .filter(([, kind, field]) => kind !== "added" && !tracked.has(field))
       .map(([at, kind, field, before, after]) => [at, field || "listing", field ? `${text(before)} → ${text(after)}` : badge(kind)]);
@@ -39,8 +53,8 @@
 
   function showPast(item) {
     const entries = pastEntries(item);
-    const row = ([at, what, value]) =>
-      element("tr", {}, element("td", { className: "nowrap" }, day(at)), element("td", { className: "muted" }, what), element("td", {}, value));
+    const row = ([at, what, ...value]) =>
+      element("tr", {}, element("td", { className: "nowrap" }, day(at)), element("td", { className: "muted" }, what), element("td", {}, ...value));
     const more = find("#past button");
     const show = (count) => {
       find("#past tbody").replaceChildren(...entries.slice(0, count).map(row));
@@ -61,7 +75,7 @@
   function series(item, chart, range) {
     const points = pointsIn(chart, range);
     const values = points.map(([, value]) => value);
-    const isBlank = chart.stretches.some(({ kind, to }) => kind === "blank" && to === facts.until);
+    const isBlank = chart.stretches.some(({ kind, to }) => kind === "blank" && to === null);
     return {
       points,
       min: Math.min(...values),
@@ -74,7 +88,7 @@
   }
 
   function showCharts(item) {
-    const charts = item.charts.toSorted((a, b) => (b.field === "price") - (a.field === "price"));
+    const { charts } = item;
     const names = charts.map(({ field, variant }) => seriesName(field, variant));
     const picker = find("#charts select");
     const draw = () => {

@@ -3,10 +3,11 @@
   const PAGE_SIZE = 50;
   const MOST_CHOICES = 12;
   const NUMERIC = ["price", "int", "number"];
+  const isGone = ({ news }) => news === "gone" || news === "removed";
   const SHOW = {
     moved: ({ news }) => news && news !== "gone" && news !== "unchecked",
-    listed: ({ news }) => news !== "gone",
-    gone: ({ news }) => news === "gone",
+    listed: (row) => !isGone(row),
+    gone: isGone,
     unchecked: ({ news }) => news === "unchecked",
   };
   const [form, head, body, count, none, previous, next] = ["#filters", ".items thead", ".items tbody", "#count", "#none", "#previous", "#next"]
@@ -46,14 +47,33 @@
     return all;
   }
 
-  function cell({ id, news, cells }, column) {
-    const value = text(cells[column.place], cells[column.currency]);
-    if (column !== title) {
-      const content = linked(value, value.replace(/^https?:\/\/(www\.)?/, ""));
-      return element("td", { className: NUMERIC.includes(column.type) ? "number" : column.type }, element("div", {}, content));
-    }
+  function nameCell({ id, news, cells }) {
+    const value = text(cells[title.place], cells[title.currency]);
     const name = id ? element("a", { href: `item.html?id=${id}` }, value.trim() || "–") : value;
     return element("th", { scope: "row" }, element("div", {}, name, " ", news ? badge(news) : ""));
+  }
+
+  /** A value that the last run changed is marked, and a number is shown after what it was. */
+  function valueCell({ cells, former }, { name, type, place, currency }) {
+    const value = text(cells[place], cells[currency]);
+    let content = [linked(value, value.replace(/^https?:\/\/(www\.)?/, ""))];
+    if (former && Object.hasOwn(former, name)) {
+      const was = text(former[name], Object.hasOwn(former, `${name}_currency`) ? former[`${name}_currency`] : cells[currency]);
+      content = [element("mark", { title: `Was: ${was}` }, ...content)];
+      if (NUMERIC.includes(type)) content.unshift(element("del", {}, was), " ");
+    }
+    return element("td", { className: NUMERIC.includes(type) ? "number" : type }, element("div", {}, ...content));
+  }
+
+  function trendCell({ trend }) {
+    const cell = document.querySelector("#trend").content.firstElementChild.cloneNode(Boolean(trend));
+    cell.querySelector("path")?.setAttribute("d", trend);
+    return cell;
+  }
+
+  function tableRow(row) {
+    const cells = shown.map((column) => (column === title ? nameCell(row) : valueCell(row, column)));
+    return element("tr", { className: isGone(row) ? "gone" : "" }, ...cells, ...(facts.tracks ? [trendCell(row)] : []));
   }
 
   function draw() {
@@ -63,7 +83,7 @@
     page = Math.min(Math.max(parseInt(parameter("page"), 10) || 1, 1), pages);
     const start = (page - 1) * PAGE_SIZE;
     const visible = found.slice(start, start + PAGE_SIZE);
-    body.replaceChildren(...visible.map((row) => element("tr", { className: row.news === "gone" ? "gone" : "" }, ...shown.map((column) => cell(row, column)))));
+    body.replaceChildren(...visible.map(tableRow));
     const [first, last, total] = [start + 1, start + visible.length, found.length].map((n) => n.toLocaleString("en"));
     count.textContent = `${pages > 1 ? `${first} to ${last} of ` : ""}${total} ${found.length === 1 ? "item" : "items"}`;
     none.hidden = found.length > 0 || rows.length === 0;
@@ -102,10 +122,10 @@
   }
 
   async function loadRows(number) {
-    return (await load(`rows-${number}.js`)).map(([id, news, ...cells]) => ({ id, news, cells }));
+    return (await load(`rows-${number}.js`)).map(([id, news, trend, former, ...cells]) => ({ id, news, trend, former, cells }));
   }
 
-  head.append(element("tr", {}, ...shown.map(heading)));
+  head.append(element("tr", {}, ...shown.map(heading), ...(facts.tracks ? [element("th", { className: "trend" }, "30 days")] : [])));
   document.querySelector("#explorer").hidden = false;
   form.inert = head.inert = true;
   try {

@@ -1,8 +1,9 @@
 from datetime import UTC, datetime
 
+from scrapewatch.charts import DAY
 from scrapewatch.model.records import Item, ItemChange, Run, TrackedValue
 from scrapewatch.model.runs import Check
-from scrapewatch.render.timeline import DAY, Calendar, past_of, unchecked_stretches
+from scrapewatch.render.timeline import Calendar, past_of, trend_of, unchecked_stretches
 
 LAST = 2000
 CALENDAR = Calendar({run: run * DAY for run in range(1, LAST + 1)}, LAST * DAY, LAST * DAY)
@@ -17,7 +18,7 @@ def price(run, value, currency="GBP"):
 
 
 def in_days(stretches):
-    return [(each["kind"], each["from"] / DAY, each["to"] / DAY) for each in stretches]
+    return [(each["kind"], each["from"] / DAY, each["to"] and each["to"] / DAY) for each in stretches]
 
 
 def night(day, status="ok", source="shop"):
@@ -37,7 +38,7 @@ def test_failed_and_missed_nights_are_unchecked():
     assert in_days(unchecked_stretches("shop", runs, DAY * 3 // 2)) == [
         ("unchecked", 2, 4),
         ("unchecked", 6.5, 9),
-        ("unchecked", 10.5, 12),
+        ("unchecked", 10.5, None),
     ]
 
 
@@ -56,7 +57,7 @@ def test_out_of_stock_comes_from_the_tracked_field_or_else_from_changes():
     ]
     for each in (item([price(1, 10), *stock]), item([price(1, 10)], changes=flips)):
         (chart,) = past_of(each, CALENDAR)["charts"]
-        assert in_days(chart["stretches"]) == [("out", 1, 5), ("out", 8, LAST)]
+        assert in_days(chart["stretches"]) == [("out", 1, 5), ("out", 8, None)]
 
 
 def test_a_chart_never_joins_two_currencies_or_hides_a_missing_price():
@@ -64,6 +65,16 @@ def test_a_chart_never_joins_two_currencies_or_hides_a_missing_price():
     (chart,) = past_of(item(values), CALENDAR)["charts"]
     assert (chart["currency"], chart["points"]) == ("EUR", [(2 * DAY, 12), (5 * DAY, 11)])
     assert in_days(chart["stretches"]) == [("blank", 3, 5)]
+
+
+def test_a_stretch_that_ended_in_the_latest_run_does_not_go_on():
+    past = past_of(item([], states=[(3, "gone"), (LAST, "seen")]), CALENDAR)
+    assert in_days(past["stretches"]) == [("gone", 3, LAST)]
+
+
+def test_only_an_item_that_moved_this_month_has_a_trend():
+    pasts = [past_of(item([price(1, 10), price(run, 9)]), CALENDAR) for run in (LAST - 31, LAST - 15)]
+    assert [trend_of(past, CALENDAR.until) for past in pasts] == ["", "M2 2H45V26H94"]
 
 
 def test_a_long_history_is_thinned_for_each_range_and_keeps_its_spike():

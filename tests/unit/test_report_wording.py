@@ -20,14 +20,14 @@ HELD = Check("quotes", "browser", status="held")
         ([FIRST], {}, "First run: 40 items recorded, to compare with next time."),
         ([FAILED], {}, "Could not check books."),
         ([FAILED] * 3, {}, "Could not check 3 sources."),
-        ([HELD], {}, "Held quotes back for a closer look."),
+        ([HELD], {}, "Held back quotes."),
         ([FAILED, GOOD], {}, "Could not check books; elsewhere, nothing moved among 1,200 items."),
         ([GOOD], {"price_drop": 1}, "1 price fell."),
         ([GOOD], {"price_drop": 3, "price_rise": 2, "added": 1}, "3 prices fell, 2 rose and 1 item is new."),
         (
             [GOOD],
             {"price_drop": 1, "price_rise": 1, "sold_out": 2, "removed": 4, "changed": 5},
-            "1 price fell, 1 rose, 2 items sold out and 9 other things changed.",
+            "1 price fell, 1 rose, 6 items came or went and 5 values changed.",
         ),
     ],
 )
