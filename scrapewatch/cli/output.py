@@ -67,6 +67,8 @@ def print_night(night: Night) -> None:
         check = findings.check
         for line in _remarks(check, findings.problems):
             console(stderr=bool(check.failure)).print(plain(f"{check.source}: {line}"), soft_wrap=True)
+    for line in night.sent:
+        console().print(plain(line))
     for warning in night.warnings:
         console(stderr=True).print(plain(f"warning: {warning}"), soft_wrap=True)
 

@@ -26,10 +26,10 @@ class History:
 
     @classmethod
     @contextmanager
-    def for_writing(cls, path: Path) -> Iterator["History"]:
-        """Starts a history where there is none. A second writer is refused."""
+    def for_writing(cls, path: Path, may_start: bool = True) -> Iterator["History"]:
+        """A second writer is refused."""
         with exclusive(path):
-            if not path.exists():
+            if may_start and not path.exists():
                 _create(path)
             with cls.for_reading(path) as history:
                 history.check_integrity()

@@ -14,6 +14,11 @@ from scrapewatch.model.values import to_json
 from scrapewatch.sources.shape import Shape
 
 
+def latest_start(history: History) -> str:
+    row = history.db.execute("SELECT started FROM runs ORDER BY id DESC LIMIT 1").fetchone()
+    return row[0] if row else ""
+
+
 class Run:
     def __init__(self, history: History, started: datetime) -> None:
         self.history = history

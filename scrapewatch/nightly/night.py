@@ -13,8 +13,9 @@ from scrapewatch.history import History
 from scrapewatch.history.findings import Findings
 from scrapewatch.history.held import recall
 from scrapewatch.history.past import Past
+from scrapewatch.history.runs import latest_start
 from scrapewatch.history.stage import Stage
-from scrapewatch.model.clock import Clock
+from scrapewatch.model.clock import Clock, timestamp
 from scrapewatch.model.errors import SettingsError
 from scrapewatch.model.runs import Check
 from scrapewatch.model.web import Traffic
@@ -33,7 +34,6 @@ class Night:
     sent: list[str]
     """A sentence for each digest that a channel took."""
     warnings: list[str]
-    """About deliveries, which the next run will try again."""
 
     @property
     def checks(self) -> list[Check]:
@@ -56,13 +56,18 @@ def scrape(
         open_client(project, sources, now, clock) as client,
     ):
         crawls = _crawl_side_by_side(sources, Context(project, client, now, progress, project.recordings))
+        backdated = _backdated(now, latest_start(history))
         commit(history, project.settings, now, crawls)
-        return Night([each.findings for each in crawls], *deliver(history, project, client.post))
+        sent, unsent = deliver(history, project, client.post)
+        return Night([each.findings for each in crawls], sent, backdated + unsent)
 
 
 def accept(project: Project, source: Source) -> Night:
     """Takes the source's held run as true, in a run of its own that is dated like the held one."""
-    with History.for_writing(project.history_file) as history, closing(Stage(not source.key_fields)) as stage:
+    with (
+        History.for_writing(project.history_file, may_start=False) as history,
+        closing(Stage(not source.key_fields)) as stage,
+    ):
         if not (held := recall(history, source.name, stage)):
             raise SettingsError(f"`{source.name}` has no held run to accept")
         findings, started = held
@@ -75,6 +80,11 @@ def accept(project: Project, source: Source) -> Night:
         commit(history, project.settings, started, [Crawl(source, findings, stage)])
         with open_client(project, [], started) as client:
             return Night([findings], *deliver(history, project, client.post))
+
+
+def _backdated(now: datetime, latest: str) -> list[str]:
+    warning = f"this run is dated before the last one, {latest}, but was compared with it; check `--now`"
+    return [warning] if timestamp(now) < latest else []
 
 
 def _crawl_side_by_side(sources: Sequence[Source], context: Context) -> list[Crawl]:
