@@ -10,6 +10,8 @@ from support.site import serving_site
 
 from scrapewatch.fetch.installed import installed_browser
 
+_OF_THE_JOB = ("GITHUB_", "PYTEST_ADDOPTS", "SCRAPEWATCH_SAVE_PAGES", "SCRAPEWATCH_SMTP_URL")
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
@@ -23,6 +25,14 @@ def outside_attempts(request):
     with guarded_network() as attempts:
         yield attempts
     assert not attempts, f"the test tried to reach {attempts}"
+
+
+@pytest.fixture(autouse=True)
+def outside_a_job(request, monkeypatch):
+    """The suite also runs inside the nightly job, whose token and mail server are not for tests."""
+    if not request.node.get_closest_marker("live"):
+        for name in [name for name in os.environ if name.startswith(_OF_THE_JOB)]:
+            monkeypatch.delenv(name)
 
 
 @pytest.fixture(scope="session")

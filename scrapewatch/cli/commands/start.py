@@ -11,15 +11,23 @@ from scrapewatch.cli.options import directory, directory_option, now_option
 
 
 @click.command()
+@click.option(
+    "--git-url",
+    metavar="URL",
+    help="Where the nightly workflow installs scrapewatch from. Default: where pip got it, if that was git.",
+)
 @directory_option
-def init() -> None:
-    """Start a project: sources, settings, workflow."""
-    from scrapewatch.project.starter import starter_files, write_new_files
+def init(git_url: str | None) -> None:
+    """Start a project: sources, settings, tests, workflow."""
+    from scrapewatch.project.starter import package_at, starter_files, workflow_advice, write_new_files
 
-    wanted = starter_files()
+    package = package_at(git_url)
+    wanted = starter_files(package)
     written = write_new_files(directory(), wanted)
     for path in wanted:
         click.echo(f"{'wrote' if path in written else 'kept '} {path}")
+    if advice := workflow_advice(directory(), package):
+        click.echo(advice)
     click.echo("Set `contact` in scrapewatch.toml, then try `scrapewatch build demo`.")
 
 
