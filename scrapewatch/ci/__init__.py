@@ -1,1 +1,1 @@
-"""What a night in CI needs beyond the run itself: test results, the job summary, and the workflow."""
+"""What a night in CI needs beyond the run itself: test results and the job summary."""

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from scrapewatch.history import History, lineage, reading, test_results
+from scrapewatch.history.reading_alerts import stuck_channels
 from scrapewatch.model.clock import timestamp
 from scrapewatch.model.records import LoggedChange, Run
 from scrapewatch.model.runs import Check
@@ -22,6 +23,10 @@ def summary_of(history: History, after_generation: int | None = None) -> str:
     runs = [run for run in reading.runs(history) if run.id >= first]
     blocks = [f"> {note.text}" for note in lineage.notes(history)]
     blocks += [block for run in runs for block in _run(history, run)] or ["No run was recorded."]
+    blocks += [
+        f"Alerts for {_code(channel)} are **waiting**: {_code(error, _LONG)}"
+        for channel, error in stuck_channels(history).items()
+    ]
     kept = test_results.latest_results(history)
     blocks += _tests(kept.results) if kept and kept.run >= first else ["No test results were recorded."]
     return "\n\n".join(blocks).encode()[:MAX_BYTES].decode(errors="ignore")

@@ -101,7 +101,7 @@ def _older(best: Choice, missed: Sequence[Candidate]) -> list[Note]:
     since = best.identity.last_run or "it was made"
     text = (
         f"The history was restored from an older copy, {best.name}, because {missed[0]}. "
-        f"Any run after {since} is missing, and its changes are reported again."
+        f"If there were runs after {since}, they are missing, and their changes are reported again."
     )
     return [Note("older", text)]
 
@@ -121,7 +121,7 @@ def _refuse(candidates: Sequence[Candidate]) -> NoReturn:
     elif "unreachable" in states:
         advice = "try again later"
     else:
-        advice = "restore a copy with --from, or start afresh with --reset"
+        advice = "name a good copy with --from, or start afresh with --reset"
     reasons = [str(each) if each.reason else f"{each.name} was ended by a reset" for each in candidates]
     # The last ones tell of the site and the releases, which a long list of artifacts would hide.
     named = reasons if len(reasons) <= _MOST_NAMED else [*reasons[:2], "...", *reasons[-2:]]

@@ -35,7 +35,7 @@ def search_github(survey: Survey, github: GitHub, anonymous: Courier, project: P
 
 def search_given(survey: Survey, anonymous: Courier, given: str) -> None:
     """A database or an artifact's zip; or a site, project or backup that holds one."""
-    if "://" not in given:
+    if given and "://" not in given:
         path = Path(given).expanduser()
         inside = (file for file in (path / DATABASE, path / "data" / DATABASE) if file.is_file())
         survey.file(given, next(inside, path))

@@ -59,9 +59,7 @@ def _continue(path: Path, choice: Choice | None) -> Outcome:
     with exclusive(path):
         local = _local(path)
         if local and not (choice and replaces(choice.identity, local)):
-            return Outcome(
-                f"Kept {path}: no copy is ahead of its generation {local.generation}.", local.generation
-            )
+            return _kept(path, local, choice)
         if not choice:
             raise HistoryError(f"{path} is damaged, and there is no copy; start afresh with --reset")
         with History.for_writing(choice.file) as history:
@@ -69,6 +67,14 @@ def _continue(path: Path, choice: Choice | None) -> Outcome:
         _install(choice.file, path, local)
     generation = choice.identity.generation
     return Outcome(f"Restored generation {generation} from {choice.name}.", generation, choice.notes)
+
+
+def _kept(path: Path, local: Identity, choice: Choice | None) -> Outcome:
+    if choice and choice.identity.lineage in local.supersedes:
+        reason = f"a reset ended the history in {choice.name}. To return to that, move this file away"
+    else:
+        reason = f"no copy is ahead of its generation {local.generation}"
+    return Outcome(f"Kept {path}: {reason}.", local.generation)
 
 
 def _reset(path: Path, candidates: list[Candidate], folder: Path, now: str) -> Outcome:

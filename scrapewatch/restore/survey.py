@@ -55,7 +55,7 @@ class Survey:
         return not missing
 
     def file(self, name: str, path: Path) -> None:
-        beside = path.with_name(MANIFEST)
+        beside = path.parent / MANIFEST
         claim = parse_manifest(beside.read_bytes()) if path.name == DATABASE and beside.is_file() else None
         self._examine(name, lambda target: _copy(path, target), claim.sha256 if claim else None, claim)
 

@@ -1,9 +1,11 @@
 """A copy is input: it is unpacked with care, and believed only when it is whole, ours and readable."""
 
 import shutil
+import sqlite3
 import struct
 import zipfile
 import zlib
+from contextlib import closing
 from pathlib import Path
 
 from scrapewatch.history.database import APPLICATION_ID, FORMAT_VERSION, History
@@ -43,11 +45,23 @@ def identify(file: Path) -> Identity:
     _check_header(_start_of(file))
     try:
         with History.for_reading(file) as history:
-            if history.db.execute("PRAGMA integrity_check(1)").fetchone()[0] == "ok":
+            if history.db.execute("PRAGMA integrity_check(1)").fetchone()[0] == "ok" and _has_its_tables(
+                history
+            ):
                 return identity_of(history)
     except HistoryError:
         pass
     raise UnusableError("is damaged")
+
+
+def _has_its_tables(history: History) -> bool:
+    """A file that has lost a table passes SQLite's check. An older format has other tables."""
+    if history.db.execute("PRAGMA user_version").fetchone()[0] < FORMAT_VERSION:
+        return True
+    query = "SELECT name FROM sqlite_master WHERE type = 'table'"
+    with closing(sqlite3.connect(":memory:")) as new:
+        History(new, history.path).upgrade()
+        return set(new.execute(query)) <= set(map(tuple, history.db.execute(query)))
 
 
 def _start_of(file: Path) -> bytes:
@@ -57,7 +71,7 @@ def _start_of(file: Path) -> bytes:
 
 def _check_header(start: bytes) -> None:
     magic, version, application = _HEADER.unpack(start.ljust(_HEADER.size, b"\0"))
-    if (magic, application) != (_SQLITE, APPLICATION_ID):
+    if (magic, application) != (_SQLITE, APPLICATION_ID) or version < 1:
         raise UnusableError("is not a scrapewatch history")
     if version > FORMAT_VERSION:
         raise UnusableError("was written by a newer scrapewatch", "too new")

@@ -3,17 +3,20 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import chain
 from typing import Literal
 from xml.etree.ElementTree import Element, ParseError, fromstring
 
 from scrapewatch.model.errors import SettingsError
 
 Outcome = Literal["passed", "failed", "skipped"]
-LIVE = "live"
+LIVE, FIXTURE = "live", "fixture"
+"""The properties by which `scrapewatch.testing` names a test's source."""
 _LONGEST_MESSAGE = 20_000
 
 _STAGE = re.compile(r'failed on (?:setup|teardown) with "(.*)"', re.DOTALL)
 _EXCEPTION = re.compile(r"((?:[\w<>]+\.)+\w+|[A-Z]\w*)(?::[ \n]|:?\Z)(.*)", re.DOTALL)
+_NAME_OF_ERROR = re.compile(r"[\w.]+(?:Error|Exception|Timeout)")
 _MARKED_LINES = re.compile(r"(?:^E(?: .*)?\n?)+", re.MULTILINE)
 _COLOUR = re.compile(r"(?:#x1B|\x1b)\[[\d;]*m")
 
@@ -25,7 +28,8 @@ class Raised:
     message: str
 
     def __str__(self) -> str:
-        return ": ".join(filter(None, [self.exception.rpartition(".")[2], self.message])) or "no message"
+        name = re.sub(r".*\.(?=[A-Z])", "", self.exception, count=1)
+        return ": ".join(filter(None, [name, self.message])) or "no message"
 
 
 @dataclass(frozen=True)
@@ -47,7 +51,7 @@ class Case:
 
 def parse_junit(xml: bytes, file: str) -> list[Case]:
     try:
-        root = fromstring(xml)
+        root = fromstring(xml.lstrip())
     except (ParseError, LookupError, ValueError) as error:
         raise SettingsError(f"{file}: not valid XML ({error}); write it with `pytest --junitxml`") from None
     if root.tag not in ("testsuites", "testsuite"):
@@ -69,7 +73,7 @@ def _case(test: str, elements: list[Element]) -> Case:
     }
     return Case(
         test,
-        LIVE if LIVE in properties else _layer(test),
+        _layer(test, properties),
         sum(_seconds(element.get("time", "")) for element in elements),
         any(child.tag == "skipped" for child in children),
         tuple(_raised(child) for child in children if child.tag in ("failure", "error")),
@@ -77,8 +81,10 @@ def _case(test: str, elements: list[Element]) -> Case:
     )
 
 
-def _layer(test: str) -> str:
-    """The folder under tests/."""
+def _layer(test: str, properties: Mapping[str, str]) -> str:
+    """The folder under tests/, but for the tests that sources bring with them."""
+    if LIVE in properties or FIXTURE in properties:
+        return LIVE if LIVE in properties else "fixtures"
     found = re.search(r"(?:^|\.)tests\.(?!test_)([\w-]+)\.", test.partition("::")[0])
     return found[1] if found else "other"
 
@@ -88,15 +94,26 @@ def _seconds(text: str) -> float:
 
 
 def _raised(failure: Element) -> Raised:
-    """The traceback quotes source lines, so it is read only where the summary names no exception."""
-    summary = _COLOUR.sub("", failure.get("message", ""))
-    summary = staged[1] if (staged := _STAGE.fullmatch(summary)) else summary
-    if raised := _named(summary):
-        return raised
-    marked = _last_marked_lines(_COLOUR.sub("", failure.text or ""))
+    """A traceback quotes source lines, so only the exception's own lines in it are read."""
+    traceback = _COLOUR.sub("", failure.text or "")
+    marked = _last_marked_lines(traceback)
+    summary = _summary(failure) or marked or traceback.strip().partition("\n")[0]
+    whole = marked if marked.startswith(summary) else summary
     starts = (found.start() for found in re.finditer(r"^\S", marked, re.MULTILINE))
-    named = next(filter(None, (_named(marked[start:]) for start in starts)), None)
-    return named or Raised(failure.get("type", ""), (marked or summary)[:_LONGEST_MESSAGE].strip())
+    readings = map(_named, chain([whole], (marked[start:] for start in starts)))
+    return next(filter(None, readings), Raised("", (marked or summary)[:_LONGEST_MESSAGE].strip()))
+
+
+def _summary(failure: Element) -> str:
+    """pytest starts the message with the exception. Other tools name that in an attribute of its own."""
+    summary, exception = _COLOUR.sub("", failure.get("message", "")), failure.get("type", "")
+    summary = staged[1] if (staged := _STAGE.fullmatch(summary)) else summary
+    is_unnamed = exception.rpartition(".")[2] not in summary.partition(":")[0]
+    return (
+        f"{exception}: {summary}"
+        if summary and is_unnamed and _NAME_OF_ERROR.fullmatch(exception)
+        else summary
+    )
 
 
 def _named(text: str) -> Raised | None:

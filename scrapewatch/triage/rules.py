@@ -1,6 +1,7 @@
 """The built-in rules, in order. Each names its exceptions, so a word in a compared value sways nothing."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import regex
 
@@ -19,20 +20,22 @@ class Rule:
 
     def matches(self, raised: Raised) -> bool:
         try:
-            return self._names(raised.exception) and self._finds(raised.message)
+            return _names(self.exception, raised.exception) and self._finds(raised.message)
         except TimeoutError:
             raise SettingsError(f"triage: the pattern of “{self.name}” is too slow; simplify it") from None
-
-    def _names(self, exception: str) -> bool:
-        return self.exception is None or any(
-            regex.fullmatch(self.exception, spelling, timeout=_PATIENCE_SECONDS)
-            for spelling in (exception, exception.rpartition(".")[2])
-        )
 
     def _finds(self, message: str) -> bool:
         return self.message is None or bool(
             regex.search(self.message, message, regex.MULTILINE, timeout=_PATIENCE_SECONDS)
         )
+
+
+@lru_cache(4096)
+def _names(pattern: str | None, exception: str) -> bool:
+    spellings = (exception, exception.rpartition(".")[2])
+    return pattern is None or any(
+        regex.fullmatch(pattern, each, timeout=_PATIENCE_SECONDS) for each in spellings
+    )
 
 
 def _own(failure_class: FailureClass, *names: str) -> Rule:
@@ -48,8 +51,8 @@ OWN_ERRORS = (
     _own("defect", "DefectError"),
 )
 
-_PLAYWRIGHT = r"playwright\..+"
-_PLAYWRIGHT_TIMEOUT = r"playwright\..+\.TimeoutError"
+_PLAYWRIGHT = r"playwright\..+|Error"
+_PLAYWRIGHT_TIMEOUT = "TimeoutError"
 _ASSERTION = "AssertionError"
 _WRAPPERS = r"Exception|RuntimeError|OSError|URLError|Failed"
 _EXPECT = r"""(?s)\A(?=.*^ *- (?:Expect "|\w+\.to_))"""
@@ -57,7 +60,10 @@ _NAVIGATING = (
     r"^\s*(?:- )?(?:navigating to |waiting for (?:scheduled navigations|navigation|\S+ navigation to finish))"
     r"(?![\s\S]*^\s*(?:- )?(?:navigated to |navigations have finished))"
 )
-_ELEMENT = r"^\s*(?:- |\d+ × )?waiting for (?:locator|get_by_\w+|frame_locator|selector)\b"
+_ELEMENT = (
+    r"^\s*(?:- |\d+ × )?waiting for (?:locator|get_by_\w+|frame_locator|selector)\b"
+    r"|\A(?:Locator\.\w+|\w+\.wait_for_selector): Timeout"
+)
 _FINDERS = r"select|select_one|css|css_first|xpath|find|find_all|query_selector|query_selector_all"
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from scrapewatch.model.errors import FailureClass
 from scrapewatch.sources.triage import TriageRule
-from scrapewatch.triage.junit import LIVE, Case, Outcome, Raised
+from scrapewatch.triage.junit import FIXTURE, LIVE, Case, Outcome, Raised
 from scrapewatch.triage.rules import BUILT_IN, OTHERWISE, OWN_ERRORS, Rule
 
 FIRST_GUESS = "A sort by exception and message is a first guess."
@@ -41,7 +41,7 @@ def fixture_outcomes(cases: Sequence[Case]) -> Mapping[str, Outcome]:
     """By source: whether it still reads its saved pages right."""
     outcomes: dict[str, Outcome] = {}
     for case in cases:
-        source = case.properties.get("fixture")
+        source = case.properties.get(FIXTURE)
         if source and not case.skipped and outcomes.get(source) != "failed":
             outcomes[source] = case.outcome
     return outcomes

@@ -6,7 +6,7 @@ from support.github import TOKEN, github_stand_in, zipped
 
 from scrapewatch.history import History
 from scrapewatch.history.lineage import DATABASE
-from scrapewatch.model.errors import HistoryError
+from scrapewatch.model.errors import HistoryError, SettingsError
 from scrapewatch.restore import places, verifying
 
 
@@ -258,6 +258,28 @@ def test_from_takes_a_site_or_its_database(keeper, github, tail):
     keeper.publish(keeper.copy(3))
     assert keeper.restore(url).generation == 3
     assert github.hosts_with_token == set()
+
+
+@pytest.mark.parametrize(
+    ("sql", "reason"),
+    [
+        ("DROP TABLE items", "is damaged"),
+        ("DELETE FROM meta", "is damaged"),
+        ("PRAGMA user_version = 0", "is not a scrapewatch history"),
+        ("PRAGMA application_id = 1", "is not a scrapewatch history"),
+        ("PRAGMA user_version = 999", "newer scrapewatch"),
+    ],
+)
+def test_from_refuses_a_file_that_could_not_be_continued(keeper, tmp_path, sql, reason):
+    assert_stops(keeper, reason, keeper.copy(1, sql=sql).rename(tmp_path / "without-manifest.sqlite3"))
+
+
+def test_from_refuses_what_names_no_copy(keeper, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert_stops(keeper, "is not there", ".")
+    for given in ("", "ftp://127.0.0.1/history"):
+        with pytest.raises(SettingsError, match="--from: should be a file"):
+            keeper.restore(given)
 
 
 def test_from_takes_a_file_a_folder_or_an_artifacts_zip(keeper, tmp_path):

@@ -5,7 +5,7 @@ import pytest
 from support.junit import case, report
 from support.provoked import missorted, provoke
 
-from scrapewatch.ci.results import keep_results
+from scrapewatch.ci.results import MAX_JUNIT_BYTES, keep_results
 from scrapewatch.cli import main
 from scrapewatch.history import History, test_results
 from scrapewatch.history.runs import Run
@@ -56,6 +56,13 @@ def test_the_text_groups_equal_failures_and_owns_up_to_guessing(junit, capsys, t
 def test_a_missing_file_is_wrong_usage(capsys, tmp_path):
     status, _, err = run(capsys, "triage", "-C", tmp_path, tmp_path / "none.xml")
     assert (status, "none.xml: cannot be read" in err) == (2, True)
+
+
+def test_a_file_past_the_limit_is_refused_unread(capsys, tmp_path):
+    with (tmp_path / "huge.xml").open("wb") as file:
+        file.truncate(MAX_JUNIT_BYTES + 1)
+    status, _, err = run(capsys, "triage", "-C", tmp_path, tmp_path / "huge.xml")
+    assert (status, "huge.xml: larger than the limit of 100 MB" in err) == (2, True)
 
 
 def test_kept_results_raise_the_generation_and_hold_nothing_private(tmp_path):

@@ -66,6 +66,30 @@ def test_an_element_is_missing_only_once_the_page_has_loaded(log, expected):
     assert sort(WAITING + log).failure_class == expected
 
 
+@pytest.mark.parametrize(
+    ("failure", "expected"),
+    [
+        ('<error type="java.net.SocketTimeoutException" message="Read timed out"/>', "timeout"),
+        ('<error type="TimeoutError" message="Page.goto: Timeout 5ms exceeded."/>', "timeout"),
+        ('<error type="TimeoutError" message="Locator.click: Timeout 5ms exceeded."/>', "drift"),
+        ('<error type="KeyError" message="Timeout: 5"/>', "defect"),
+        ('<failure type="FAILURE" message="httpx.ConnectError: refused"/>', "infra"),
+        ("<failure>ConnectionError: refused\n  at timed out</failure>", "infra"),
+        (
+            '<failure message="TimeoutError: Locator.click: Timeout 5ms exceeded.">&gt; click()\n'
+            "E   TimeoutError: Locator.click: Timeout 5ms exceeded.\nE     - navigating to /next</failure>",
+            "timeout",
+        ),
+        ("<failure/>", "defect"),
+    ],
+)
+def test_the_reports_of_other_tools_are_read_as_far_as_they_name_an_exception(failure, expected):
+    xml = (
+        f"\n<?xml version='1.0'?><testsuite><testsuite><testcase>{failure}</testcase></testsuite></testsuite>"
+    )
+    assert [each.failure_class for each in findings_in(parse_junit(xml.encode(), "x"))] == [expected]
+
+
 def test_a_project_rule_comes_before_the_built_in_ones_and_is_named():
     rules = [
         {"class": "infra", "exception": "ReadTimeout", "message": "proxy", "name": "our proxy is down"},
@@ -96,10 +120,12 @@ def test_counts_are_by_the_folder_under_tests_with_live_checks_apart():
         case("b", "assert 1 == 2"),
         case("c", module="tests.browser.deep.test_y.TestZ", skipped=True),
         case("d", module="tests.test_top.TestIt"),
+        case("f", module="tests.test_sources", fixture="books"),
         case("e", module="tests.live.test_live", live="books", rows="20"),
     )
     assert found.layers == (
         Layer("browser", 0, 0, 1, 0.5),
+        Layer("fixtures", 1, 0, 0, 0.5),
         Layer("other", 1, 0, 0, 0.5),
         Layer("unit", 1, 1, 0, 1),
     )

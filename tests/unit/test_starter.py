@@ -1,0 +1,64 @@
+import json
+import sys
+
+import pytest
+
+from scrapewatch.model.errors import SettingsError
+from scrapewatch.project import Project
+from scrapewatch.project.starter import package_at, starter_files, workflow_advice, write_new_files
+
+URL = "https://git.example/me/scrapewatch.git"
+
+
+@pytest.mark.parametrize(
+    ("typed", "package"),
+    [
+        (URL, f"git+{URL}"),
+        (f" git+{URL}@v1.2 ", f"git+{URL}@v1.2"),
+        ("git@git.example:me/scrapewatch.git", "git+ssh://git@git.example/me/scrapewatch.git"),
+        ("file:///srv/scrapewatch", "git+file:///srv/scrapewatch"),
+    ],
+)
+def test_a_git_url_is_taken_as_people_copy_it(typed, package):
+    assert package_at(typed) == package
+
+
+@pytest.mark.parametrize(
+    "typed",
+    ["", "scrapewatch", "https://me:hunter2@git.example/x", f'{URL}"\nx: y', URL + "${{ secrets.X }}"],
+)
+def test_nothing_else_gets_into_the_workflow(typed):
+    with pytest.raises(SettingsError, match="--git-url: should look like") as refusal:
+        package_at(typed)
+    assert "hunter2" not in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("origin", "package"),
+    [
+        ({"url": URL, "vcs_info": {"vcs": "git", "commit_id": "0a1b2c"}}, f"git+{URL}@0a1b2c"),
+        ({"url": "file:///srv/scrapewatch", "dir_info": {"editable": True}}, ""),
+    ],
+)
+def test_the_default_is_the_commit_that_pip_installed(tmp_path, monkeypatch, origin, package):
+    write_new_files(tmp_path, {"scrapewatch-1.dist-info/direct_url.json": json.dumps(origin)})
+    monkeypatch.setattr(sys, "path", [str(tmp_path), *sys.path])
+    assert package_at(None) == package
+
+
+def test_a_second_init_keeps_every_file_and_says_what_is_left_to_do(tmp_path):
+    write_new_files(tmp_path, starter_files())
+    assert [source.name for source in Project.open(tmp_path, {}).sources()] == [
+        "books",
+        "demo",
+        "demo-scroll",
+        "quotes",
+    ]
+    assert "For GitHub Actions, set SCRAPEWATCH_PACKAGE" in workflow_advice(tmp_path, "")
+    assert write_new_files(tmp_path, starter_files(f"git+{URL}")) == []
+    assert f'set SCRAPEWATCH_PACKAGE to "git+{URL}"' in workflow_advice(tmp_path, f"git+{URL}")
+
+
+def test_with_a_git_url_nothing_is_left_to_do(tmp_path):
+    write_new_files(tmp_path, starter_files(f"git+{URL}"))
+    assert workflow_advice(tmp_path, f"git+{URL}") is None
