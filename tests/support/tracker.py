@@ -3,7 +3,7 @@
 import json
 import re
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 from urllib.parse import urlsplit
 
 from fastapi.testclient import TestClient
@@ -43,6 +43,12 @@ def product_page(price, name="Copper Kettle", currency="EUR", in_stock=True, **i
     return html("", f'<script type="application/ld+json">{data}</script>')
 
 
+@cache
+def _shared_app():
+    """Building the routes takes longer than most tests."""
+    return create_app(None)
+
+
 class Service:
     """All of `HOSTS` are the one scripted site, and no other name resolves."""
 
@@ -67,7 +73,9 @@ class Service:
 
     @cached_property
     def app(self):
-        return create_app(self.web)
+        app = _shared_app()
+        app.state.site = self.web
+        return app
 
     @cached_property
     def api(self):
@@ -135,8 +143,11 @@ class Service:
             done += len(jobs)
         return done
 
-    def routine(self, name):
+    def perform(self, name):
         perform(self.tracker, Job(name, {}, "chores"))
+
+    def routine(self, name):
+        self.perform(name)
         self.run_jobs()
 
     def listing(self, listing_id):
