@@ -12,8 +12,9 @@ def violations(page):
     """One line for each element that breaks a rule."""
     if not AXE.exists():
         (pytest.fail if os.environ.get("CI") else pytest.skip)("axe-core is missing: run `npm install`")
-    # Evaluated, not added as a script, so that a page's Content-Security-Policy cannot stop it.
-    page.evaluate(AXE.read_text("utf-8"))
+    if not page.evaluate("'axe' in window"):
+        # Evaluated, not added as a script, so that a page's Content-Security-Policy cannot stop it.
+        page.evaluate(AXE.read_text("utf-8"))
     found = page.evaluate("axe.run({resultTypes: ['violations'], preload: false})")["violations"]
     return [
         f"{rule['id']}: {node['html']}: {node['failureSummary']}" for rule in found for node in rule["nodes"]
