@@ -58,23 +58,30 @@ def probe_for(url: str) -> Source:
 
 def draft_source(wish: Wish, context: Context) -> Draft:
     taken = [name.lower() for name in context.project.source_files()]
-    if wish.name and (mistake := name_mistake(wish.name)):
-        raise SettingsError(f"--name: {mistake.partition(';')[0]}")
-    if wish.name and wish.name.lower() in taken:
-        raise SettingsError(f"there is a source `{wish.name}` already; choose another --name")
-    guess = _guess(wish, context)
+    if wish.name:
+        _check_name(wish.name, taken)
+    with looking_at(probe_for(wish.url), context) as look:
+        page = look.landing_page()
+        wish = wish if look.visitor.session.manners.is_own(page.url) else replace(wish, url=page.url)
+    guess = _guess(wish, page, context)
     name = wish.name or free_name(wish.url, guess.is_product, taken)
     settings = {"url": wish.url} | guess.settings | _alert(wish.target, guess)
     draft = _tried(name, settings, context)
     if draft.trial.failure and guess.wider_key:
         # What is unique on the first page need not be on the next.
-        wider = _tried(name, settings | {"key": guess.wider_key}, context)
-        draft, settings = (
-            (draft, settings) if wider.trial.failure else (wider, settings | {"key": guess.wider_key})
-        )
+        wider = settings | {"key": guess.wider_key}
+        if not (second := _tried(name, wider, context)).trial.failure:
+            draft, settings = second, wider
     if total := _confirmed_total(draft.trial):
         draft = replace(draft, text=written(settings | {"expect": {"total": total}}))
     return draft
+
+
+def _check_name(name: str, taken: Collection[str]) -> None:
+    if mistake := name_mistake(name):
+        raise SettingsError(f"--name: {mistake.partition(';')[0]}")
+    if name.lower() in taken:
+        raise SettingsError(f"there is a source `{name}` already; choose another --name")
 
 
 def free_name(url: str, is_product: bool, taken: Collection[str]) -> str:
@@ -97,13 +104,10 @@ def _slug(text: str) -> str:
     return re.sub(r"[\W_]+", "-", text.lower())[:40].strip("-")
 
 
-def _guess(wish: Wish, context: Context) -> Guess:
-    probe = probe_for(wish.url)
-    with looking_at(probe, context) as look:
-        page = look.first_page()
+def _guess(wish: Wish, page: Response, context: Context) -> Guess:
     guess = guess_source(page, wish.hints)
     if "<script" in page.text.lower() and _may_be_more(guess, page):
-        guess = _better(guess, probe.edited(door="browser"), wish.hints, context)
+        guess = _better(guess, probe_for(wish.url).edited(door="browser"), wish.hints, context)
     if guess:
         return guess
     raise_for_obstacle(page)

@@ -25,6 +25,11 @@ class Look:
         start = self.visitor.start_request(self.source.start_urls[0])
         return self._masked(self.visitor.open(pager_for(self.source.pages, start).first(), None, {}))
 
+    def landing_page(self) -> Response:
+        """By HTTP, wherever the redirects lead, as those of a short link do."""
+        start = self.visitor.start_request(self.source.start_urls[0])
+        return self._masked(self.visitor.session.client.session().fetch(start))
+
     def page(self, url: str) -> Response:
         return self._masked(self.visitor.open(Request(url), None, {}))
 

@@ -20,6 +20,11 @@ from scrapewatch.assist.guess.selectors import (
 )
 
 _VALUE_ATTRIBUTES = re.compile(r"href|src|title|alt|content|datetime|value|id|class|aria-label|data-[\w-]+")
+FORMER_PRICE = re.compile(
+    r"(?<![a-z])((was|old|rrp|uvp|msrp)(?![a-z])|before|compare.?(at|price)|strike|line-through|original"
+    r"|(old|was|list|unit).?price)",
+    re.IGNORECASE,
+)
 _SAMPLED_ROWS = 24
 MAX_ROWS = 100
 
@@ -84,6 +89,24 @@ class Column:
     def repeats(self) -> bool:
         """Whether a row has several. Selectors by position find several by chance."""
         return any(len(found) > 1 for found in self.matches) and self.rank < 4
+
+    @property
+    def weakness(self) -> float:
+        """For a single value, the first of several is little better than a position."""
+        return max(self.rank, 3.5) if self.repeats else self.rank
+
+    @cached_property
+    def is_heading(self) -> bool:
+        return most(self.nodes, lambda node: any(map(_is_heading, [node, *islice(ancestors(node), 2)])))
+
+    @cached_property
+    def has_former_price(self) -> bool:
+        """In any row: then it reads the wrong price just when the right one matters."""
+        near = [each for node in self.nodes for each in (node, node.parent) if each]
+        names = [self.heading, *(attribute(node, "class") for node in near)]
+        return any(node.tag in ("del", "s", "strike") for node in near) or any(
+            map(FORMER_PRICE.search, names)
+        )
 
     @property
     def is_list(self) -> bool:
@@ -153,6 +176,10 @@ def _readings(element: Column) -> Iterator[Column]:
     for name in dict.fromkeys(name for node in element.nodes for name in node.attributes):
         if _VALUE_ATTRIBUTES.fullmatch(name):
             yield Column(element.css, name, element.rank, element.matches)
+
+
+def _is_heading(node: LexborNode) -> bool:
+    return bool(re.fullmatch("h[1-6]", node.tag or ""))
 
 
 def _is_one_text(node: LexborNode) -> bool:

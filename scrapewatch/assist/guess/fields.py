@@ -6,8 +6,6 @@ from dataclasses import dataclass, field
 from itertools import combinations
 from typing import Any
 
-from selectolax.lexbor import LexborNode
-
 from scrapewatch.assist.guess.columns import Column, most
 from scrapewatch.assist.guess.selectors import attribute
 
@@ -20,9 +18,6 @@ _STOCK_WORDS = re.compile(f"{IN_STOCK}|{_OUT_OF_STOCK}", re.IGNORECASE)
 # One expression that is true of the words for stock, and false of their denials.
 _STOCK_PATTERN = r"(?i)^(?!.*\b(?:not|nicht|non|no|niet|ej|ikke)\b).*\b(?:{})"
 _ENGLISH_STOCK = re.compile(r"in stock|available|out of stock|sold out", re.IGNORECASE)
-_FORMER_PRICE = re.compile(
-    r"(?<![a-z])(was|old|before|rrp|uvp|msrp|compare|strike|original|list-?price|unit)"
-)
 _NAMES_A_PRICE = re.compile(r"price(?!s)", re.IGNORECASE)
 _ID_ATTRIBUTE = re.compile(r"id|data-([\w-]*[-_])?(id|sku|asin|ean|gtin|isbn|key|code|pid|productid|itemid)")
 ID_NAME = re.compile(r"(.*_)?(id|sku|asin|ean|gtin|isbn|code|ref)")
@@ -104,9 +99,11 @@ def _identifier(columns: Sequence[Column], fields: Fields) -> None:
 def _name(columns: Sequence[Column], fields: Fields) -> None:
     texts = [c for c in columns if not c.attribute and c.coverage > 0.9 and c.varies and not c.is_money]
     texts = [column for column in texts if not column.is_list]
-    named = [c for c in texts if re.search(r"\bh[1-6]\b|title|name", c.css, re.IGNORECASE) and c.is_one_text]
+    named = [
+        c for c in texts if (c.is_heading or re.search("title|name", c.css, re.IGNORECASE)) and c.is_one_text
+    ]
     linked = [c for c in texts if c.is_one_text and most(c.nodes, lambda node: bool(attribute(node, "href")))]
-    shown = _best(named, lambda c: not re.search(r"\bh[1-6]\b|title", c.css)) or _best(
+    shown = _best(named, lambda c: not (c.is_heading or "title" in c.css)) or _best(
         (c for c in linked if not c.repeats), lambda c: -len(set(c.filled))
     )
     if shown:
@@ -126,10 +123,9 @@ def _completes(whole: Column, shown: Column) -> bool:
 
 def _price(columns: Sequence[Column], fields: Fields) -> None:
     def doubt(column: Column) -> tuple[object, ...]:
-        is_former = any(map(is_former_price, column.nodes))
         return (
             round(-column.coverage, 1),
-            is_former,
+            column.has_former_price,
             round(column.length / 6),
             not _NAMES_A_PRICE.search(column.css),
         )
@@ -150,14 +146,6 @@ def _adds_cents(box: Column, inner: Column) -> bool:
         (re.sub(r"\D", "", a), re.sub(r"\D", "", b)) for a, b in zip(box.texts, inner.texts, strict=True)
     ]
     return most(pairs, lambda pair: pair[0][:-2] == pair[1]) and box.nests_with(inner)
-
-
-def is_former_price(node: LexborNode) -> bool:
-    return any(
-        each.tag in ("del", "s", "strike") or _FORMER_PRICE.search(attribute(each, "class").lower())
-        for each in (node, node.parent)
-        if each
-    )
 
 
 def says_stock(column: Column) -> bool:
@@ -239,7 +227,7 @@ def _is_plain_text(column: Column) -> bool:
 def _label(column: Column) -> str:
     """From the table's heading, else from the last name in the selector."""
     named = re.findall(r"[.#=]([\w-]+)", column.css)
-    word = re.split(r"__|--", named[-1])[-1] if named else ""
+    word = re.split(r"__|--", named[-1].rstrip("_"))[-1] if named else ""
     return as_name(column.heading) or as_name(word) or "text"
 
 
@@ -248,4 +236,4 @@ def as_name(text: str) -> str:
 
 
 def _best(columns: Iterable[Column], doubt: Callable[[Column], Any] = lambda _: 0) -> Column | None:
-    return min(columns, key=lambda column: (doubt(column), column.rank), default=None)
+    return min(columns, key=lambda column: (doubt(column), column.weakness), default=None)

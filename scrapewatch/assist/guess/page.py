@@ -11,11 +11,11 @@ from scrapewatch.assist.guess.columns import MAX_ROWS, columns_of
 from scrapewatch.assist.guess.examples import fields_by_example
 from scrapewatch.assist.guess.feeds import guess_feed
 from scrapewatch.assist.guess.fields import Fields, Said, guess_fields, guess_keys
-from scrapewatch.assist.guess.paging import next_link, page_parameter
+from scrapewatch.assist.guess.paging import has_second_page, next_link, page_parameter
 from scrapewatch.assist.guess.rows import Rows, is_listing, likely_rows
 from scrapewatch.assist.guess.selectors import attribute
 from scrapewatch.extract.documents import HtmlDocument, JsonDocument
-from scrapewatch.extract.product import extract_product
+from scrapewatch.extract.product import Product, extract_product
 from scrapewatch.model.web import Response
 from scrapewatch.sources.locales import check_locale
 from scrapewatch.sources.shops import Shop
@@ -23,6 +23,7 @@ from scrapewatch.sources.shops import Shop
 Kind = Literal["product", "listing"]
 NODES_OF_A_PAGE = 1500
 _CANDIDATES = 8
+_FEW_ROWS = 5
 _FIRST_FIELDS = ("id", "sku", "name", "price", "in_stock")
 
 
@@ -48,7 +49,7 @@ class Guess:
     @property
     def is_convincing(self) -> bool:
         """A few rows without prices may be decoration, around a list that a script has yet to draw."""
-        return self.is_product or self.rows >= 5 or "price" in self.settings["fields"]
+        return self.is_product or self.rows >= _FEW_ROWS or "price" in self.settings["fields"]
 
     @property
     def is_one_page(self) -> bool:
@@ -71,36 +72,33 @@ def guess_source(response: Response, hints: Hints) -> Guess | None:
         return Guess(_tracking(feed), MAX_ROWS) if feed else None
     page = root_of(response)
     candidates = list(islice(likely_rows(page), _CANDIDATES))
-    is_product = hints.kind == "product" or (not hints.kind and _shows_a_product(response, candidates, hints))
+    product = extract_product(response.text, response.url, shops=hints.shops)
+    rows = next(filter(is_listing, candidates), None)
+    is_product = hints.kind == "product" if hints.kind else _shows_a_product(response, product, rows, hints)
     listing = None if is_product else _listing(page, response.url, candidates, hints)
     if listing or hints.kind == "listing":
         return listing
     if hints.examples:
         return _single_page(page, hints.examples)
-    return Guess({"format": "product"}) if _has_a_price(response.text, response.url, hints) else None
+    is_readable = product.price is not None or (is_product and product.in_stock is False)
+    return Guess({"format": "product"}) if is_readable else None
 
 
-def _shows_a_product(response: Response, candidates: Sequence[Rows], hints: Hints) -> bool:
+def _shows_a_product(response: Response, product: Product, rows: Rows | None, hints: Hints) -> bool:
     """A product's page lists other products too, but it still has a price when they are taken away."""
-    if not _has_a_price(response.text, response.url, hints):
+    if product.price is None and not (product.in_stock is False and product.sku):
         return False
-    rows = next(filter(is_listing, candidates), None)
-    if not rows or any(node.css_first("h1") for node in rows.nodes[:2]) != all(
-        node.css_first("h1") for node in rows.nodes
-    ):
+    if not rows or 0 < sum(bool(node.css_first("h1")) for node in rows.nodes) < len(rows.nodes):
+        return True
+    fields = guess_fields(columns_of(rows.nodes[:MAX_ROWS])).said
+    if "price" not in fields or (len(rows.nodes) < _FEW_ROWS and fields.keys().isdisjoint({"name", "url"})):
         return True
     remainder = root_of(response)
+    if has_second_page(remainder, response.url):
+        return False
     for node in reversed(remainder.css(rows.selector)):
         node.decompose()
-    product = extract_product(remainder.html or "", response.url, shops=hints.shops)
-    if product.price is None:
-        return False
-    goes_on = next_link(remainder, response.url) or page_parameter(remainder, response.url)
-    return not (goes_on and "price" in guess_fields(columns_of(rows.nodes[:MAX_ROWS])).said)
-
-
-def _has_a_price(html: str, url: str, hints: Hints) -> bool:
-    return extract_product(html, url, shops=hints.shops).price is not None
+    return extract_product(remainder.html or "", response.url, shops=hints.shops).price is not None
 
 
 def _listing(page: LexborNode, url: str, candidates: Sequence[Rows], hints: Hints) -> Guess | None:

@@ -25,6 +25,9 @@ _NEXT_TEXT = re.compile(
 )
 _NEXT_NAME = re.compile(r"(?<![a-z])next", re.IGNORECASE)
 _PAGE_PARAMETER = re.compile(r"p|pg|page\w*|seite", re.IGNORECASE)
+_PAGED_ADDRESS = re.compile(
+    r"(\b(p|pg|page\w*|seite|start|offset)[=/_-]?\d|[?&](after|cursor)=|/\d\d?/?$)", re.IGNORECASE
+)
 _DONE_ATTRIBUTE = re.compile(r"data-(is-|all-)?(done|end|ended|complete|completed|finished|loaded|has-more)")
 _TOTAL = re.compile(
     r"(\d[\d,.]*) (?:products|results|items|articles|artikel|produkte|produits)", re.IGNORECASE
@@ -49,6 +52,12 @@ def page_parameter(page: LexborNode, url: str) -> str | None:
                 if value == "2" and _PAGE_PARAMETER.fullmatch(name) and _leads_on(link, url):
                     return name
     return None
+
+
+def has_second_page(page: LexborNode, url: str) -> bool:
+    """As opposed to a link to the next product."""
+    links = (attribute(link, "href") for link in _links_onward(page, url))
+    return any(map(_PAGED_ADDRESS.search, links)) or bool(page_parameter(page, url))
 
 
 def done_marker(page: LexborNode) -> str | None:

@@ -27,8 +27,8 @@ LOOKS_LIKE_MONEY = re.compile(
     )
 )
 _FURNITURE = re.compile(
-    r"(^|[\W_])(nav|navbar|navigation|menu|megamenu|submenu|footer|sidebar|breadcrumbs?|pager|pagination|facets?"
-    r"|filters?|cookies?|modal|related|recommend\w*|carousel|slider)($|[\W_])",
+    r"(^|[\W_]|(?-i:(?<=[a-z])(?=[A-Z])))(nav|navbar|navigation|menu|megamenu|submenu|footer|sidebar|breadcrumbs?|pager|pagination|facets?"
+    r"|filters?|cookies?|modal|related|recommend\w*|carousel|slider)($|[\W_]|(?-i:[A-Z]))",
     re.IGNORECASE,
 )
 _INLINE_TAGS = {

@@ -19,6 +19,8 @@ _STATE = re.compile(
     re.IGNORECASE,
 )
 _GENERATED = re.compile(r"(css|sc|jsx|svelte)-.*|.*\d{3}.*|.*\d[A-Za-z]+\d.*|.*[_-]\d+")
+# CSS modules end a name with a hash, which changes with each build of the site.
+_HASHED = re.compile(r"([A-Za-z][\w-]*?__+)(?=.*(\d|[A-Z].*[A-Z]))[\w-]{5,6}", re.ASCII)
 _NAMING_ATTRIBUTES = ("itemprop", "data-testid", "data-test", "data-qa", "data-field", "data-label")
 _TELLING_TAGS = {"h1", "h2", "h3", "h4", "h5", "h6", "time", "article", "main", "tbody", "del", "ins", "s"}
 _UNSEEN_TAGS = {"script", "style", "template", "noscript", "svg", "select", "head", "iframe"}
@@ -69,6 +71,11 @@ def classes(node: LexborNode) -> list[str]:
 def names(node: LexborNode) -> list[str]:
     """Simple selectors that name the element by what it is."""
     found = [f".{name}" for name in classes(node)]
+    found += [
+        f"[class*={hashed[1]}]"
+        for hashed in map(_HASHED.fullmatch, attribute(node, "class").split())
+        if hashed
+    ]
     found += [
         f"[{name}={attribute(node, name)}]"
         for name in _NAMING_ATTRIBUTES
@@ -136,7 +143,7 @@ def _selectors_of(node: LexborNode) -> Iterator[str]:
 
 
 def _is_lasting(name: str) -> bool:
-    return bool(PLAIN_NAME.fullmatch(name)) and not _GENERATED.fullmatch(name)
+    return bool(PLAIN_NAME.fullmatch(name)) and not (_GENERATED.fullmatch(name) or _HASHED.fullmatch(name))
 
 
 def _is_dull(name: str, node: LexborNode) -> bool:

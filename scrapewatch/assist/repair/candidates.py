@@ -1,14 +1,13 @@
 """Where a page's rows may be now, and all that can be read from them."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from scrapewatch.assist.guess.columns import Column, columns_of
+from scrapewatch.assist.guess.columns import FORMER_PRICE, Column, columns_of
 from scrapewatch.assist.guess.feeds import lists_of_records, paths_in
-from scrapewatch.assist.guess.fields import Said, is_former_price, says_stock, stock_settings
+from scrapewatch.assist.guess.fields import Said, says_stock, stock_settings
 from scrapewatch.assist.guess.page import NODES_OF_A_PAGE
 from scrapewatch.assist.guess.rows import likely_rows
 from scrapewatch.extract.rows import Reader
@@ -19,7 +18,6 @@ from scrapewatch.sources.source import Source
 
 _LIKELY_ROWS = 10
 _ROWS_COMPARED = 40
-_FORMER_FIELD = re.compile(r"was|old|before|rrp|msrp|original|list|regular|unit")
 
 
 @dataclass(frozen=True)
@@ -44,8 +42,8 @@ class Table:
 
     def edits_for(self, name: str, spec: FieldSpec) -> Iterator[Said]:
         """A sale shows last night's price struck out, and that must not pass for the price."""
-        is_current_price = spec.type == "price" and not _FORMER_FIELD.search(name)
-        former = {c.select for c in self.columns if is_current_price and all(map(is_former_price, c.nodes))}
+        is_current_price = spec.type == "price" and not FORMER_PRICE.search(name)
+        former = {c.select for c in self.columns if is_current_price and c.has_former_price}
         yield from ({"select": selector} for selector in self.selectors if selector not in former)
         if spec.type == "bool":
             for column in filter(says_stock, self.columns):
@@ -73,7 +71,7 @@ def page_table(source: Source, readers: Sequence[Reader]) -> Table:
 def _doubt(column: Column) -> tuple[object, ...]:
     """Of those that give the same values: the element that holds little else, under a lasting name."""
     is_box = not column.attribute and not column.is_one_text
-    return is_box, column.attribute in ("alt", "src", "aria-label"), column.rank, len(column.select)
+    return is_box, column.attribute in ("alt", "src", "aria-label"), column.weakness, len(column.select)
 
 
 def _value(reader: Reader, node: Any, spec: FieldSpec) -> Value:
