@@ -5,35 +5,36 @@ from functools import partial
 
 from scrapewatch.crawl.item_pages import ItemPage
 from scrapewatch.crawl.pages import PageReader
-from scrapewatch.extract.documents import check_depth
 from scrapewatch.extract.keys import key_of
-from scrapewatch.extract.product import extract_product
+from scrapewatch.extract.product import extract_product, with_fragment_of
 from scrapewatch.extract.rows import Listing, Reading, read_detail
+from scrapewatch.history.past import Past
 from scrapewatch.model.errors import DriftError
 from scrapewatch.model.urls import public_url
-from scrapewatch.model.values import Money
+from scrapewatch.model.values import Money, Row, currency_column
 from scrapewatch.model.web import Response
 from scrapewatch.sources.fields import PRODUCT_FIELDS
 from scrapewatch.sources.shops import Shop
 from scrapewatch.sources.source import Source
 
 
-def product_pages(source: Source, reader: PageReader, shops: Sequence[Shop]) -> list[ItemPage]:
+def product_pages(
+    source: Source, reader: PageReader, shops: Sequence[Shop], past: Past | None = None
+) -> list[ItemPage]:
     """An item is known by the address in the list, wherever that redirects to."""
     listed = {public_url(url): url for url in source.start_urls}
-    return [
-        ItemPage(
-            key_of({"url": name}, ("url",)),
-            reader.visitor.start_request(url),
-            partial(_read, source, shops, name),
-        )
-        for name, url in listed.items()
-    ]
+    pages = []
+    for name, url in listed.items():
+        key = key_of({"url": name}, ("url",))
+        parse = partial(_read, source, shops, name, (past and past.row(key)) or {})
+        pages.append(ItemPage(key, reader.visitor.start_request(url), parse))
+    return pages
 
 
-def _read(source: Source, shops: Sequence[Shop], url: str, response: Response) -> Listing:
-    check_depth(response)
-    product = extract_product(response.text, response.url, shops=shops, locale=source.locale)
+def _read(source: Source, shops: Sequence[Shop], url: str, last: Row, response: Response) -> Listing:
+    product = extract_product(
+        response.text, with_fragment_of(url, response.url), shops=shops, locale=source.locale
+    )
     found = {"url": url, "price": None if product.price is None else Money(product.price, product.currency)}
     reading = Reading()
     for name, kind in PRODUCT_FIELDS.items():
@@ -46,4 +47,12 @@ def _read(source: Source, shops: Sequence[Shop], url: str, response: Response) -
         raise DriftError(
             f'no price was found on {response.url}; try `door = "browser"`, or give the shop a recipe in `[[shops]]`'
         )
+    reading.row |= _withheld(reading.row, last)
     return Listing([reading])
+
+
+def _withheld(row: Row, last: Row) -> Row:
+    """A sold-out page often drops its price and codes. They have not changed, so the last ones stand."""
+    names = [name for name in PRODUCT_FIELDS if name != "in_stock" and row[name] is None]
+    names += [currency_column("price")] * ("price" in names)
+    return {name: last.get(name) for name in names}

@@ -4,13 +4,14 @@ import csv
 import io
 import re
 from dataclasses import dataclass, replace
-from importlib import import_module
+from decimal import Decimal
 from typing import NamedTuple
 
 from scrapewatch.extract.prices.currencies import CODES
 from scrapewatch.extract.prices.numbers import quoted
 from scrapewatch.extract.prices.places import Place, place_of
 from scrapewatch.extract.prices.reading import price_in
+from scrapewatch.extract.saved import saved_text
 from scrapewatch.model.errors import SettingsError, UnreadableValueError
 from scrapewatch.model.urls import is_web_url
 from scrapewatch.model.values import Money
@@ -19,7 +20,8 @@ from scrapewatch.sources.watchlist import Watched
 _MAX_MISTAKES = 20
 _ADDRESS = re.compile(r"(https?://|www\.|[\w-]+(\.[\w-]+)*\.[a-z]{2,}/)\S+", re.IGNORECASE)
 _REST_OF_ADDRESS = re.compile(r"\S*([=?&]|\.html?|\.php|\w/\w\w)\S*")
-_AMOUNT = re.compile(r"\D{0,4}\d[\d.,'’\s]*\D{0,4}")
+_SCIENTIFIC = re.compile(r"\d([.,]\d{1,20})?[eE][-+]?\d\d?")
+_AMOUNT = re.compile(rf"\D{{0,4}}\d[\d.,'’\s]*\D{{0,4}}|{_SCIENTIFIC.pattern}")
 _URL_HEADER = re.compile(
     r"((product|produkt|item|page|shop|web) ?)?(urls?|links?|address|adresse|lien|enlace|page)"
 )
@@ -57,9 +59,8 @@ class _MistakeError(Exception):
 
 
 def read_watchlist(data: bytes, file: str, locale: str | None) -> tuple[Watched, ...]:
-    # Loaded on use: every command imports this module, and BeautifulSoup takes 80 ms.
-    text = import_module("bs4").UnicodeDammit(data, user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
-    if "\0" in text:
+    text = saved_text(data, "cp1252")
+    if text is None:
         raise SettingsError(f'{file}: not a CSV file; save it from the spreadsheet as "CSV UTF-8"')
     try:
         separator = _separator(text)
@@ -186,6 +187,8 @@ def _watched(line: Line, columns: Columns, locale: str | None, separator: str) -
         separator
     ):
         raise _MistakeError(line.number, "a cell above has swallowed this row; look for a stray quote")
+    if not url:
+        raise _MistakeError(line.number, "this row has no URL; give it one, or delete it")
     if not is_web_url(url) or len(url.split()) > 1:
         raise _MistakeError(line.number, f"{quoted(url)} is not a whole URL; start it with https://")
     if target.lower() in _NO_TARGET:
@@ -197,7 +200,11 @@ def _watched(line: Line, columns: Columns, locale: str | None, separator: str) -
 
 
 def _target(target: str, place: Place, line: Line) -> Money:
-    if re.search(r"\d[-/]\w|\w[-/]\d", target):
+    if _SCIENTIFIC.fullmatch(target):
+        target = f"{Decimal(target.replace(',', '.')):.2f}"
+    if target.startswith("#"):
+        raise _MistakeError(line.number, f"target: {quoted(target)} is a formula's error; mend the formula")
+    if re.match(r"\d+[-/]\w|\w+[-/]\d", target):
         raise _MistakeError(
             line.number, f"target: {quoted(target)} is not a price; was it turned into a date?"
         )

@@ -1,7 +1,5 @@
 import json
-import os
 from decimal import Decimal
-from pathlib import Path
 
 import pytest
 from babel.numbers import format_currency
@@ -53,6 +51,10 @@ def spelt(money):
         ("−5,00 €", "-5.00 EUR"),
         ("Kettle - $44.99", "44.99 USD"),
         ("Free", "0 None"),
+        ("85p", "0.85 GBP"),
+        ("12 dollars and 5 cents", "12.05 USD"),
+        ("Van € 79,99 Voor € 59,99", "59.99 EUR"),
+        ("$60, delivery only $4.95", "60 USD"),
         ("Was $120 Now $60", "60 USD"),
         ("$60 (was $120)", "60 USD"),
         ("Regular price $30.00 Sale price $20.00", "20.00 USD"),
@@ -104,6 +106,7 @@ def test_locale_and_domain_settle_what_the_text_leaves_open(text, hints, expecte
     [
         ("Sold out", "no price in 'Sold out'"),
         ("40% off", "no price"),
+        ("Ask in one of our 7 stores for a quote", "no price"),
         ("$120 $60", "several prices"),
         ("$3.499", "set `locale`"),
         ("15.08.2017", "not a number"),
@@ -196,9 +199,8 @@ def test_minor_units_follow_the_currency():
 
 
 @pytest.mark.corpus
-@pytest.mark.skipif("SCRAPEWATCH_CORPUS" not in os.environ, reason="SCRAPEWATCH_CORPUS is not set")
-def test_real_price_strings_are_read_or_refused_and_seldom_misread():
-    lines = (Path(os.environ["SCRAPEWATCH_CORPUS"]) / "prices.jsonl").read_text("utf-8").splitlines()
+def test_real_price_strings_are_read_or_refused_and_seldom_misread(corpus):
+    lines = (corpus / "prices.jsonl").read_text("utf-8").splitlines()
     right, misread = 0, []
     for case in map(json.loads, lines):
         expected = case["expected_amount"] and Decimal(case["expected_amount"])

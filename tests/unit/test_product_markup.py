@@ -93,6 +93,11 @@ def test_the_visible_page_corrects_stale_markup(body, price, origin):
     assert (found.price, found.origins["price"]) == (price, origin)
 
 
+def test_embedded_data_of_a_product_with_nearly_the_same_name_is_left_alone():
+    data = [{"name": "Copper Kettle Lid", "price": 9}, {"name": "Copper Kettle", "price": 75}]
+    assert extract_product(page(f"<script>a = {json.dumps(data)}</script>"), URL).price == 75
+
+
 def test_a_plain_sold_out_corrects_stale_markup():
     body = '<p class="stock">Sold out</p><button disabled>Add to cart</button>'
     assert extract_product(page(body, json_ld(product(offer(60)))), URL).in_stock is False

@@ -149,3 +149,13 @@ def test_a_gtin_with_a_wrong_check_digit_is_dropped():
 def test_an_id_that_the_page_and_its_url_share_is_the_last_resort_for_a_sku():
     found = extract_product(page('<input name="product_id" value="70113">'), f"{URL}-70113.html")
     assert (found.sku, found.origins["sku"]) == ("70113", "url")
+
+
+@pytest.mark.parametrize("status", ["Currently unavailable", "This page is no longer available"])
+def test_an_error_page_in_words_that_we_do_not_know_is_not_out_of_stock_either(status):
+    assert extract_product(page(f"<p>{status}</p>", name="Well, this is awkward"), URL).in_stock is None
+
+
+@pytest.mark.parametrize("text", ["Tyre size R15", "TOP 10", "Like the DT 770"])
+def test_a_name_that_looks_like_a_foreign_price_is_none(text):
+    assert extract_product(page(f"<p>{text}</p>{BUY}"), URL).price is None

@@ -39,7 +39,7 @@ def extract(page: str, url: str | None, locale: str | None, no_recipes: bool, as
     """Read the name, price, stock and codes from one product page."""
     from dataclasses import asdict
 
-    from scrapewatch.extract.product import extract_product
+    from scrapewatch.extract.product import extract_product, with_fragment_of
     from scrapewatch.fetch import Client, Manners
     from scrapewatch.model.urls import is_web_url
     from scrapewatch.model.values import to_json
@@ -50,8 +50,7 @@ def extract(page: str, url: str | None, locale: str | None, no_recipes: bool, as
     if is_web_url(page):
         with Client(project.contact) as client:
             response = client.session().fetch(page)
-        # A fragment can name the variant, and never reaches the server.
-        html, url = response.text, url or (page if page.startswith(f"{response.url}#") else response.url)
+        html, url = response.text, url or with_fragment_of(page, response.url)
     else:
         html = _saved_page(Path(page), Manners().max_bytes)
     product = extract_product(
@@ -64,7 +63,7 @@ def _saved_page(file: Path, max_bytes: int) -> str:
     import gzip
     import zlib
 
-    from w3lib.encoding import html_to_unicode
+    from scrapewatch.extract.saved import saved_text
 
     try:
         with gzip.open(file) if file.suffix.lower() == ".gz" else file.open("rb") as stream:
@@ -74,7 +73,10 @@ def _saved_page(file: Path, max_bytes: int) -> str:
         raise SettingsError(f"{file}: {reason}; give a saved page, or a URL starting with https://") from None
     if len(body) > max_bytes:
         raise SettingsError(f"{file}: larger than the limit of {max_bytes:,} bytes for a page")
-    return html_to_unicode(None, body)[1]
+    html = saved_text(body, is_html=True) or ""
+    if "<" not in html:
+        raise SettingsError(f'{file}: not an HTML page; save it from the browser as "HTML only"')
+    return html
 
 
 def _table(product: "Product") -> str:

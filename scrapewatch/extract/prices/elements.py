@@ -11,7 +11,7 @@ from scrapewatch.extract.prices.numbers import tidy
 _UNREAD_TAGS = frozenset({"script", "style", "template", "noscript", "svg"})
 _STRUCK_TAGS = frozenset({"del", "s", "strike"})
 _STRUCK_CLASS = re.compile(
-    r"line-?through|strike|crossed|a-text-price"
+    r"line-?through|strike|crossed"
     r"|(?<![a-z])(old|was|previous|compare)[-_]*(at[-_]*)?price|price[-_]*(old|was|previous|compare)"
     r"|(?<!\S)(old|was)(?!\S)"
 )
@@ -28,7 +28,7 @@ def is_struck(node: LexborNode) -> bool:
     if node.tag in _STRUCK_TAGS:
         return True
     attributes = node.attributes
-    if "line-through" in (attributes.get("style") or "") or attributes.get("data-a-strike") == "true":
+    if "line-through" in (attributes.get("style") or "") or any("strike" in name for name in attributes):
         return True
     classes = (attributes.get("class") or "").lower()
     # A wrapper such as "has-old-price" holds the current price as well.

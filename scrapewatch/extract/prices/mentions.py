@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 
 from scrapewatch.extract.prices import words
 from scrapewatch.extract.prices.currencies import sign_regex
@@ -14,10 +14,12 @@ _CENTS_AFTER_SIGN = re.compile(
     r"(?<![\d.,€])(?<!€ )(\d{1,3}(?:[ .]\d{3})*|\d+) ?€ ?(\d\d)(?![.,]?\d| ?[%€x/])(?= ?\W|$)"
 )
 _NO_CENTS = re.compile(r"(?<![\d.,])(\d{1,3}(?:[.,]\d{3})+|\d+)[.,] ?[-–—]{1,2}(?! ?\d)")
+_CENTS_IN_WORDS = re.compile(r"(?<![\d.,])(\d+) ([a-z]+) (?:and|con|com|et) (\d\d?) cent[a-z]*")
+_PENCE = re.compile(r"^(\d\d?)p\b")
 _MINUS = re.compile(r"(?:^|[ (:])[-–]$")
 
 
-@dataclass(slots=True)
+@dataclass
 class Mention:
     spelling: str
     start: int
@@ -36,20 +38,20 @@ class Mention:
         amount = displayed_number(self.spelling, place, currency)
         return Money(-amount if self.negative else amount, currency)
 
-    @property
+    @cached_property
     def is_aside(self) -> bool:
         """A former price, a saving, a charge, an instalment or a price per unit."""
         label, tail = self.before[-40:].strip(), self.after.lstrip(" *)")
         if words.PER_UNIT.begin(tail) or words.FOLLOWING_CHARGE.begin(tail):
             return True
         kinds = (words.FORMER, words.SAVING, words.CHARGE, words.INSTALMENT)
-        return max(kind.last_end(label) for kind in kinds) > words.CURRENT.last_end(label)
+        return max(kind.last_end(label) for kind in kinds) >= max(words.CURRENT.last_end(label), 1)
 
     @property
     def is_current(self) -> bool:
         return words.CURRENT.within(self.before[-20:])
 
-    @property
+    @cached_property
     def is_before_tax(self) -> bool:
         if self.is_labelled and words.BEFORE_TAX.within(self.before[-25:]):
             return True
@@ -60,7 +62,7 @@ class Mention:
 
 def mentions(text: str) -> list[Mention]:
     """The prices in a tidy text: those with a sign, or where none has one, all plain numbers."""
-    text = _CENTS_AFTER_SIGN.sub(r"\1,\2 €", _NO_CENTS.sub(_whole, text))
+    text = _respelt(text)
     numbers = [
         each for each in _signed_numbers(text) if not text[each.end : each.end + 2].strip().startswith("%")
     ]
@@ -78,9 +80,12 @@ def mentions(text: str) -> list[Mention]:
     return found
 
 
-def _whole(match: re.Match[str]) -> str:
-    """In "1.899,-" the dash stands for the cents, so the dot can only group."""
-    return re.sub("[.,]", "", match[1])
+def _respelt(text: str) -> str:
+    """Other ways to write cents: "85p", "19€99", "5 dollars and 20 cents" and the dash of "1.899,-"."""
+    text = _PENCE.sub(lambda found: f"£0.{found[1]:0>2}", text)
+    text = _NO_CENTS.sub(lambda found: re.sub("[.,]", "", found[1]), text)
+    text = _CENTS_IN_WORDS.sub(lambda found: f"{found[1]}.{found[3]:0>2} {found[2]}", text)
+    return _CENTS_AFTER_SIGN.sub(r"\1,\2 €", text)
 
 
 def _any_sign(numbers: list[Mention]) -> bool:

@@ -16,6 +16,9 @@ _COMMON = re.compile(r"\s*([£$€])? ?([0-9]{1,9})[.,]([0-9]{2})(?:\s?(€))?\s
 _FREE = re.compile(
     r"(free|gratis|grátis|gratuite?|gratuito|kostenlos|zdarma|бесплатно|無料)[!.]?", re.IGNORECASE
 )
+_WORD = re.compile(r"[^\W\d]{2,}")
+_MOST_WORDS_WITHOUT_A_SIGN = 5
+"""A bare number in a sentence could be anything."""
 _RANGE = re.compile(r" ?([-–—~]|to|bis|à|a|tot|до) ?")
 _SIGNED_NUMBER = re.compile(rf"((?<![\w.])-)?({NUMBER})(?:([kKM])\b)?")
 _MULTIPLIERS = {"k": 1_000, "K": 1_000, "M": 1_000_000}
@@ -41,7 +44,8 @@ def price_in(text: str, place: Place) -> Money:
     if common := _COMMON.fullmatch(text):
         return Money(Decimal(f"{common[2]}.{common[3]}"), place.currency_for(common[1] or common[4]))
     text = _short(text)
-    if found := mentions(text):
+    found = mentions(text)
+    if found and (found[0].sign or len(_WORD.findall(text)) <= _MOST_WORDS_WITHOUT_A_SIGN):
         return _only_price(text, found, place)
     if _FREE.fullmatch(text):
         return Money(Decimal(0), place.currency)

@@ -41,13 +41,14 @@ FORMER = Words(r"""
     původní pôvodná před_slevou cena_(regularna|katalogowa|poprzednia) najniższa stara_cena redna_cena
     pre[tț]_vechi prp\b eredeti régi_ár eski_fiyat liste_fiyat старая стара_ц было без_скидки αρχική 原价
     原價 定価 参考価格 通常価格 市场价 정가 소비자가 giá_(gốc|niêm_yết|thị_trường) ราคาปกติ بدلا قبل
+    30[-_](days|tage|derniers|jours|días|dias|giorni|dag|dn|dana|zile|nap)\S*(_\w+)?:$ ^van:?$
 """)
 CURRENT = Words(r"""
     now\b sale\b our_price your_price special_price current_price deal_price only\b today jetzt nur\b
     unser_preis sonderpreis aktueller maintenant notre_prix prix_(actuel|spécial|soldé) ahora precio_actual
     oferta ora\b adesso prezzo_(attuale|scontato|speciale) agora por\b nu\b nå\b nyt\b onze_prijs huidige
     teraz nyní naše_cena naša_cena akciós acum şimdi сейчас со_скидкой новая_цена 现价 售價 特価 販売価格
-    판매가
+    판매가 ^voor:?$ (online|web|internet)_?(pri|preis)
 """)
 SAVING = Words(r"""
     save\b saving you_save discount: (sie_|du_)?spar(en|st|a)?\b ersparnis rabatt économi economi[sz] remise
@@ -56,12 +57,14 @@ SAVING = Words(r"""
     cashback
 """)
 CHARGE = Words(r"""
-    shipping delivery postage p&p orders?_(over|above|of) spend versand lieferung bestellwert livraison
-    frais_de port_offert env[ií]o despacho spedizion consegna frete portes entrega verzend bezorg frakt fragt
-    levering toimitus dostaw wysyłk doprav poštovn poštnin dostav szállítás livrare transport kargo доставк
-    送料 运费 運費 배송비 vận_chuyển شحن توصيل deposit pfand [eé]co-?part dont\b warranty garanti[ae]
-    garanzia protection insurance assurance versicherung гаранти bonus бонус points\b gift_?(card|wrap)
-    voucher gutschein grundpreis (kg|g|l|ml|liter|m²)_?=$ (per|au|al|por|za|pro)_(kg|kilo|lit|100)
+    (shipping|delivery|versand\w*|lieferung|envío|frete)\W+(for_|für_)?(only|nur|por)$ min(imum|\.)_order
+    mindest shipping delivery postage p&p orders?_(over|above|of) spend versand lieferung bestellwert
+    livraison frais_de port_offert env[ií]o despacho spedizion consegna frete portes entrega verzend bezorg
+    frakt fragt levering toimitus dostaw wysyłk doprav poštovn poštnin dostav szállítás livrare
+    transport kargo доставк 送料 运费 運費 배송비 vận_chuyển شحن توصيل deposit pfand [eé]co-?part dont\b
+    warranty garanti[ae] garanzia protection insurance assurance versicherung гаранти bonus бонус points\b
+    ポイント 적립 gift_?(card|wrap) voucher gutschein grundpreis (kg|g|l|ml|liter|m²)_?=$
+    (per|au|al|por|za|pro)_(kg|kilo|lit|100)
 """)
 INSTALMENT = Words(r"""
     \d+_?[x×]_?(de|of|sans_frais)?$ instal+ment payments?_of monthly financ klarna afterpay clearpay affirm

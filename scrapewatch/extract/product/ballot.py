@@ -1,14 +1,20 @@
 """Choose one price from what the markup states and what the page shows, or none."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field
-from decimal import Decimal
+from dataclasses import dataclass, field, replace
+from decimal import ROUND_HALF_UP, Decimal
 
 from scrapewatch.extract.product.evidence import Offer, Origin, Reading
 from scrapewatch.extract.product.scoring import Shown
 
-_WEIGHTS: dict[Origin, float] = {"json-ld": 5.0, "microdata": 5.0, "opengraph": 4.5, "embedded-json": 3.2}
 _ENOUGH = 3.0
+_BARELY_ENOUGH = 3.2
+_WEIGHTS: dict[Origin, float] = {
+    "json-ld": 5,
+    "microdata": 5,
+    "opengraph": 4.5,
+    "embedded-json": _BARELY_ENOUGH,
+}
 _UNSEEN = 5.1
 """The most that markup counts for when the page does not show its price."""
 _TOO_CLOSE = 0.15
@@ -38,11 +44,13 @@ class Candidate:
     def support(self) -> float:
         # A page's kinds of markup come from one database, so a second one adds little.
         stated = _WEIGHTS[self.origin] + 0.7 * (len(self.stated) - 1) if self.stated else 0
+        if any(offer.opens_range for offer in self.stated.values()):
+            stated = min(stated, _BARELY_ENOUGH)
         best = self.best_shown
         if best is None:
             return min(stated, _UNSEEN)
-        if best.score < 3 and any(each.is_aside for each in self.shown):
-            return min(stated, _ENOUGH + 0.2)
+        if best.score < _ENOUGH and any(each.is_aside for each in self.shown):
+            return min(stated, _BARELY_ENOUGH)
         return stated + max(best.score, 0) if stated else best.score
 
 
@@ -76,16 +84,36 @@ def _variant(candidates: dict[Decimal, Candidate], prices: set[Decimal | None]) 
 
 def _candidates(readings: list[Reading], shown: list[Shown]) -> dict[Decimal, Candidate]:
     candidates: dict[Decimal, Candidate] = defaultdict(Candidate)
-    amounts = {each.money.amount for each in shown}
     for reading in readings:
         # Among equals the first wins, and that should be one that can be bought.
         for offer in sorted(reading.offers, key=lambda offer: offer.in_stock is False):
-            if offer.price and not _is_in_cents(reading, offer.price, amounts):
+            if offer.price:
                 candidates[offer.price].stated.setdefault(reading.origin, offer)
     for each in shown:
         candidates[each.money.amount].shown.append(each)
     return candidates
 
 
-def _is_in_cents(reading: Reading, price: Decimal, shown: set[Decimal]) -> bool:
-    return reading.origin == "embedded-json" and price not in shown and price / 100 in shown
+def as_shown(readings: list[Reading], shown: list[Shown]) -> list[Reading]:
+    """Shops state prices unrounded, or in cents. Only the displayed price can tell."""
+    amounts = {each.money.amount for each in shown}
+    credible = {each.money.amount for each in shown if each.score >= _ENOUGH}
+
+    def mended(reading: Reading) -> Reading:
+        prices = {offer.price for offer in reading.offers if offer.price}
+        proof = amounts if reading.origin == "embedded-json" else credible
+        for mend in (_rounded, _from_cents) if amounts.isdisjoint(prices) else ():
+            if not proof.isdisjoint(map(mend, prices)):
+                offers = (replace(offer, price=offer.price and mend(offer.price)) for offer in reading.offers)
+                return replace(reading, offers=tuple(offers))
+        return reading
+
+    return list(map(mended, readings))
+
+
+def _rounded(price: Decimal) -> Decimal:
+    return price.quantize(Decimal("0.01"), ROUND_HALF_UP)
+
+
+def _from_cents(price: Decimal) -> Decimal:
+    return price.scaleb(-2)

@@ -25,7 +25,9 @@ def read_details(layout: Layout) -> Reading:
     return Reading(
         "visible",
         name=text_of(layout.text_of(layout.title)) if layout.title else None,
-        sku=labelled(vocabulary.SKU_LABEL, _code) or _sku_by_class(layout, places),
+        sku=labelled(vocabulary.SKU_LABEL, _code)
+        or labelled("sku product_code", _code_in_words)
+        or _sku_by_class(layout, places),
         gtin=labelled(vocabulary.GTIN_LABEL, gtin_of),
         brand=labelled(vocabulary.BRAND_LABEL, _short_name),
         model=labelled(vocabulary.MODEL_LABEL, _short_name),
@@ -63,6 +65,11 @@ def _labelled(layout: Layout, places: list[int], label: str) -> Iterator[str]:
 def _code(text: str) -> str | None:
     match = _CODE.match(text)
     return sku_of(match[0]) if match else None
+
+
+def _code_in_words(text: str) -> str | None:
+    """Such as "CLC" or "oak-stool", which only the plainest labels can vouch for."""
+    return sku_of(text) if re.fullmatch(r"[A-Z]{3,}|\w+([-_]\w+)+|\w+ \w*\d\w*", text) else None
 
 
 def _short_name(text: str) -> str | None:

@@ -66,7 +66,7 @@ def read_embedded(page: Page) -> Reading:
     holders = page.tree.css(", ".join(f"[{name}]" for name in _HOLDERS))
     texts = [text for node in holders for name in _HOLDERS if (text := node.attributes.get(name))] + scripts
     records = islice((record for text in texts if "rice" in text for record in _records(text)), MAX_RECORDS)
-    own = [record for record in records if _is_own(page, record)]
+    own = _own_records(page, list(records))
     currencies = (found[1] for text in scripts if "urrency" in text if (found := _SHOP_CURRENCY.search(text)))
     return Reading(
         "embedded-json",
@@ -116,15 +116,19 @@ def _first(records: list[Item], keys: tuple[str, ...]) -> Any:
     return next(filter(None, (_get(record, keys) for record in records)), None)
 
 
-def _is_own(page: Page, record: Item) -> bool:
-    if "variation_id" in record:
-        return True
-    name = text_of(_get(record, _NAME))
-    likeness = page.likeness_to_name(name) if name else 0
-    if likeness >= _SAME_PRODUCT:
-        return True
-    identifiers = (sku_of(record[key]) for key in (*_SKU, *_ID) if key in record)
-    return any(map(page.address.holds, identifiers))
+def _own_records(page: Page, records: list[Item]) -> list[Item]:
+    """Recommended products often have nearly the same name, so only the closest counts."""
+    likenesses = [page.likeness_to_name(text_of(_get(record, _NAME))) for record in records]
+    enough = max(_SAME_PRODUCT, max(likenesses, default=0) - 0.05)
+    return [
+        record
+        for record, likeness in zip(records, likenesses, strict=True)
+        if likeness >= enough or "variation_id" in record or _is_in_url(page, record)
+    ]
+
+
+def _is_in_url(page: Page, record: Item) -> bool:
+    return any(page.address.holds(sku_of(record[key])) for key in (*_SKU, *_ID) if key in record)
 
 
 def _offers(page: Page, record: Item) -> list[Offer]:

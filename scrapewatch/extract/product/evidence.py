@@ -37,6 +37,8 @@ class Offer:
     gtin: str | None = None
     asked_for: bool = False
     """The page's URL names this variant."""
+    opens_range: bool = False
+    """Its price is only the lowest of several."""
 
 
 @dataclass(frozen=True, slots=True)

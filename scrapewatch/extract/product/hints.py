@@ -11,9 +11,9 @@ HIDDEN, STRUCK, LINK, CONTROL, HEADING, CHROME, OTHERS, BREADCRUMB, BUY, CHOICE 
     1 << bit for bit in range(10)
 )
 PRICE, CURRENT, FORMER, REGULAR, ASIDE, NET, UNIT = (1 << bit for bit in range(10, 17))
-NAME, STOCK, SKU, ACTION = (1 << bit for bit in range(17, 21))
+NAME, STOCK, SKU, ACTION, MAIN = (1 << bit for bit in range(17, 22))
 
-INHERITED = HIDDEN | STRUCK | LINK | CONTROL | HEADING | CHROME | OTHERS | BREADCRUMB | BUY | CHOICE
+INHERITED = HIDDEN | STRUCK | LINK | CONTROL | HEADING | CHROME | OTHERS | BREADCRUMB | BUY | CHOICE | MAIN
 """These hold for everything inside an element. The others speak only for text close to it."""
 ROLES = CURRENT | FORMER | ASIDE
 
@@ -22,6 +22,7 @@ _BY_TAG = {
     **dict.fromkeys(["header", "footer", "nav"], CHROME),
     **dict.fromkeys(["h1", "h2", "h3", "h4"], HEADING),
     **dict.fromkeys(["select", "label"], CHOICE),
+    **dict.fromkeys(["main", "article"], MAIN),
     "button": CONTROL,
     "ins": CURRENT,
     "a": ACTION,
@@ -44,11 +45,14 @@ _BY_WORD = {
     NET: r"excl\w*_(tax|vat) ex_?vat (without|no)_?(tax|vat) netto ht",
     UNIT: r"unit(price)? per each",
     NAME: r"(product|item|pdp)_?(name|title)",
-    STOCK: r"\w*stock\w* availab\w+ sold_?out inventory",
-    SKU: r"sku",
+    STOCK: r"\w*stock\w* availab\w+ (?<!badge_)sold_?out inventory",
+    SKU: r"sku (product|item|article)_?(reference|ref|code|number)",
     ACTION: r"btn button",
     BUY: r"add_?(to|2)_?(cart|bag|basket) buy_?(now|button|btn) (btn|button)_(buy|cart)",
-    CHROME: r"footer mini_?(cart|basket|bag) (mega|main)_?menu navbar top_?bar cookies? newsletter",
+    CHROME: r"""
+        (?<!product_)(?<!card_)(?<!panel_)(?<!box_)footer mini_?(cart|basket|bag) (mega|main)_?menu navbar
+        top_?bar cookies? newsletter
+    """,
     OTHERS: r"""
         related recommend\w* recos? similar (up|cross)_?sell\w* carousel slider swiper slick recent\w*
         viewed also accessor\w+ suggest\w* sponsored bundle best_?sellers? tile miniature teaser reviews
@@ -65,9 +69,18 @@ def _whole_words(patterns: str) -> re.Pattern[str]:
 _WORD_PATTERNS = {hint: _whole_words(patterns) for hint, patterns in _BY_WORD.items()}
 _ANY_WORD = _whole_words(" ".join(_BY_WORD.values()))
 _WORD_BREAK = re.compile(r"[-_]+|(?<=[a-z])(?=[A-Z])")
-_HIDING_CLASSES = frozenset({"hidden", "hide", "d-none", "is-hidden", "aok-hidden", "modal"})
+_HIDING_CLASSES = frozenset({"hidden", "hide", "d-none", "is-hidden", "modal"})
 _SHOWN_WHEN_WIDE = re.compile(r"\b(sm|md|lg|xl)[-:](block|flex|inline|grid)")
-_NAMING_ATTRIBUTES = {"id", "itemprop", "data-testid", "data-test", "data-qa", "data-price-type"}
+_NAMING_ATTRIBUTES = {
+    "id",
+    "itemprop",
+    "data-testid",
+    "data-test",
+    "data-test-id",
+    "data-qa",
+    "data-hook",
+    "data-price-type",
+}
 
 
 def hints_of(tag: str, attributes: Mapping[str, str | None]) -> int:
@@ -84,7 +97,7 @@ def hints_of(tag: str, attributes: Mapping[str, str | None]) -> int:
         hints |= STRUCK * ("line-through" in style) | HIDDEN * ("display:none" in style.replace(" ", ""))
     if tag == "a" and not (attributes.get("href") or "#").startswith(("#", "javascript:")):
         hints |= LINK
-    return hints | HIDDEN * ("hidden" in attributes) | STRUCK * ("data-a-strike" in attributes)
+    return hints | HIDDEN * ("hidden" in attributes)
 
 
 @lru_cache(maxsize=8192)

@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from scrapewatch.extract.prices.elements import is_struck, price_text
+from scrapewatch.extract.prices.reading import MAX_TEXT_LENGTH
 from scrapewatch.extract.product.values import listed, text_of
 
 Item: TypeAlias = dict[str, Any]
@@ -96,7 +97,8 @@ def _value(node: LexborNode, name: str) -> str | None:
     if name in ("price", "lowprice"):
         if is_struck(node) or (node.parent and is_struck(node.parent)):
             return None
-        return attributes.get("content") or attributes.get("value") or Displayed(price_text(node))
+        given = attributes.get("content") or attributes.get("value")
+        return given or (Displayed(price_text(node)) if len(node.text()) <= MAX_TEXT_LENGTH else None)
     link = attributes.get("href") if name in ("url", "availability", "pricetype") else None
     given = attributes.get("content") or link or attributes.get("value")
     return given or (text_of(node.text(separator=" ")) if _TEXT_PROPERTIES.fullmatch(name) else None)

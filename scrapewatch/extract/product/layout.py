@@ -19,7 +19,8 @@ _UNREAD_TAGS = frozenset(
     {"script", "style", "template", "noscript", "svg", "iframe", "textarea", "img", "-comment"}
 )
 _REGIONS = hints.CHROME | hints.OTHERS | hints.BREADCRUMB | hints.LINK | hints.HIDDEN | hints.BUY
-_HAS_PRICE = re.compile(r"\d[.,]\d\d\b|[$€£]")
+_HAS_PRICE = re.compile(r"\d[.,]\d\d\b|[$€£¥￥₹₽₴₸₺₩₫฿円원]|\d ?(,-|:-|kr|Kč|zł|Ft|lei|руб|грн|TL)")
+_PICTURE_LINK = 'a[href]:not([href^="#"], [href^="javascript:"]) img'
 _REACH = 400
 """How many texts after the title can still be about its product."""
 
@@ -84,8 +85,9 @@ class Layout:
 
     def own_places(self, reach: int = _REACH) -> Iterator[int]:
         """The texts around the title that are not about something else, nearest first."""
-        places = range(max(self.anchor - 15, 0), min(self.anchor + reach, len(self.texts)))
-        for place in sorted(places, key=lambda each: max(each - self.anchor, 3 * (self.anchor - each))):
+        anchor = self.anchor
+        places = range(max(anchor - 15, 0), min(anchor + reach, len(self.texts)))
+        for place in sorted(places, key=lambda each: max(each - anchor, 3 * (anchor - each))):
             if not self.owners[place].context & (hints.CHROME | hints.OTHERS):
                 yield place
 
@@ -98,19 +100,28 @@ class Layout:
     def end_of_product(self) -> int:
         """The place of the first heading that announces other products, and is followed by one."""
         for place in range(self.anchor + 1, min(self.anchor + _REACH, len(self.texts))):
-            if self.owners[place].context & hints.HEADING and vocabulary.OTHER_PRODUCTS.begin(
-                self.texts[place]
-            ):
-                following = range(place + 1, min(place + 9, len(self.texts)))
-                if any(self._is_link(each) or _HAS_PRICE.search(self.texts[each]) for each in following):
-                    return place
+            is_heading = self.owners[place].context & hints.HEADING
+            if is_heading and vocabulary.OTHER_PRODUCTS.begin(self.texts[place]) and self._has_goods(place):
+                return place
         return len(self.texts)
+
+    def _has_goods(self, heading: int) -> bool:
+        """Above the first price, mere links are more likely the product's other sizes."""
+        following = range(heading + 1, min(heading + 9, len(self.texts)))
+        if any(map(self._seems_a_price, range(self.anchor, heading))):
+            return any(self._is_link(place) or self._seems_a_price(place) for place in following)
+        sections = (box for box in self.owners[heading].outwards(9) if box.end > heading + 2)
+        end = next((box.end for box in sections), following.stop)
+        return any(map(self._seems_a_price, range(heading + 1, min(end, heading + 20))))
+
+    def _seems_a_price(self, place: int) -> bool:
+        return bool(self.owners[place].hints & hints.PRICE or _HAS_PRICE.search(self.texts[place][:40]))
 
     def _mark_cards(self) -> bool:
         """Siblings that each hold a link and then a price are other products, whatever they are called."""
         alike: dict[tuple[object, ...], set[Box]] = defaultdict(set)
         for place in range(max(self.anchor - 50, 0), min(self.anchor + _REACH, len(self.texts))):
-            if self.owners[place].hints & hints.PRICE or _HAS_PRICE.search(self.texts[place][:40]):
+            if self._seems_a_price(place):
                 for box in self._cards_around(place):
                     classes = (box.node.attributes.get("class") or "").split()
                     alike[box.parent, box.node.tag, *classes[:1]].add(box)
@@ -123,7 +134,7 @@ class Layout:
         for box in self.owners[place].outwards(7):
             if box.end - box.start > 20 or (self.title and box.start <= self.anchor < box.end):
                 return
-            if any(map(self._is_link, range(box.start, place))):
+            if any(map(self._is_link, range(box.start, place))) or box.node.css_first(_PICTURE_LINK):
                 yield box
 
     def _is_link(self, place: int) -> bool:
@@ -167,6 +178,8 @@ class Layout:
     def _open(self, node: LexborNode, tag: str, parent: Box) -> Box:
         attributes = node.attributes
         own = hints.hints_of(tag, attributes)
+        if tag == "footer" and parent.context & hints.MAIN:
+            own &= ~hints.CHROME
         box = Box(node, parent, own, len(self.texts), 0, (own | parent.context) & hints.INHERITED)
         self._boxes.append(box)
         if tag == "input" and attributes.get("type") in ("submit", "button", "image"):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 from scrapewatch.extract.product.evidence import Offer, Origin, Reading
@@ -21,6 +22,7 @@ from scrapewatch.extract.product.values import (
 )
 from scrapewatch.model.values import Money
 
+MAX_OFFERS = 3_000
 _PRODUCT_TYPES = {"product", "productgroup", "productmodel", "individualproduct", "book", "vehicle", "car"}
 _OTHER_PRODUCTS = {"itemlistelement", "isrelatedto", "issimilarto", "isaccessoryorsparepartfor", "hasvariant"}
 _GTIN_KEYS = ("gtin", "gtin13", "gtin12", "gtin14", "gtin8", "ean", "upc", "isbn")
@@ -115,7 +117,8 @@ def _resolved(product: Item, by_id: dict[str, Item]) -> Item:
 
 def _reading(page: Page, origin: Origin, product: Item) -> Reading:
     variants = _items(product.get("hasvariant"))
-    offers = [offer for variant in variants for offer in _variant_offers(page, variant)]
+    of_variants = (offer for variant in variants for offer in _variant_offers(page, variant))
+    offers = tuple(islice(of_variants, MAX_OFFERS)) or tuple(islice(_offers(page, product), MAX_OFFERS))
     return Reading(
         origin,
         name=text_of(product.get("name")),
@@ -124,7 +127,7 @@ def _reading(page: Page, origin: Origin, product: Item) -> Reading:
         gtin=_gtin(product),
         brand=name_of(product.get("brand")) or name_of(product.get("manufacturer")),
         model=name_of(product.get("model")) or name_of(product.get("mpn")),
-        offers=tuple(offers or _offers(page, product)),
+        offers=offers,
     )
 
 
@@ -160,6 +163,7 @@ def _priced(page: Page, offer: Item) -> Iterator[Offer]:
         sku=sku_of(offer.get("sku") or about.get("sku")),
         gtin=_gtin(offer) or _gtin(about),
         asked_for=_is_asked_for(page, offer) or _is_asked_for(page, about),
+        opens_range="price" not in offer and offer.get("lowprice") != offer.get("highprice"),
     )
     holders = [offer, *filter(_is_selling_price, _items(offer.get("pricespecification")))]
     prices = next(filter(None, (_prices(page, holder, offer) for holder in holders)), [])

@@ -4,7 +4,7 @@ import re
 from functools import cached_property
 from urllib.parse import parse_qsl, unquote
 
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 
 from scrapewatch.extract.documents import MAX_HTML_DEPTH, check_depth
 from scrapewatch.extract.prices.places import place_of
@@ -25,6 +25,12 @@ def likeness(one: frozenset[str], other: frozenset[str]) -> float:
     """From 0 to 1. Mostly whether `one` is part of `other`, since a title adds the shop's name and more."""
     shared = len(one & other)
     return shared and (shared / len(one)) * (0.5 + 0.5 * shared / len(other))
+
+
+def with_fragment_of(asked: str, reached: str) -> str:
+    """A fragment can name the variant. It never reaches the server, and so outlives any redirect."""
+    _, mark, fragment = asked.partition("#")
+    return reached if "#" in reached else reached + mark + fragment
 
 
 class Address:
@@ -55,7 +61,8 @@ class Page:
     def __init__(self, html: str, url: str | None, locale: str | None, currency: str | None = None) -> None:
         if html.count("<") - html.count("</") > MAX_HTML_DEPTH:
             check_depth(Response.of_html(url or "the page", html))
-        self.tree = LexborHTMLParser(html)
+        # With its events, the parser takes time in proportion to the square of a <select>'s options.
+        self.tree = LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
         self.url = url or self._attribute("link[rel=canonical]", "href") or self.meta.get("og:url")
         self.address = Address(self.url)
         language = self._attribute("html", "lang") or self.meta.get("og:locale")

@@ -24,6 +24,7 @@ _POINTS = {
     hints.OTHERS: -5.0,
 }
 _ELSEWHERE = hints.CHROME | hints.OTHERS | hints.LINK | hints.HIDDEN
+_QUANTITY = re.compile(r"[>≥]? ?\d+ ?(\+|[-–] ?\d+)?")
 _PERCENTAGE = re.compile(r"(?<![\d.,])(\d\d?) ?%|% ?(\d\d?)\b")
 
 
@@ -64,7 +65,8 @@ def _is_marked_aside(tag: Tag) -> bool:
     by_class = tag.hints & hints.ASIDE and not tag.hints & hints.CURRENT
     # Shopify and Magento call a price that is not reduced "Regular price".
     by_label = tag.mention.is_aside and tag.mention.before.lower().rstrip(": ") != "regular price"
-    return bool(tag.hints & hints.STRUCK or by_class or by_label)
+    is_surcharge = tag.mention.start > 0 and tag.mention.before.lstrip("(") == "+"
+    return bool(tag.hints & hints.STRUCK or by_class or by_label or is_surcharge)
 
 
 def _seems_former(tag: Tag) -> bool:
@@ -76,8 +78,15 @@ def _is_net(tag: Tag) -> bool:
 
 
 def _is_replaced(layout: Layout, tag: Tag, other: Tag) -> bool:
-    """Style sheets often do the striking through, but a class or a percentage gives it away."""
-    if other.money.amount > tag.money.amount or _is_marked_aside(other) or _is_net(other) != _is_net(tag):
+    """By the price with tax that goes before it, or by a reduced one.
+
+    Style sheets often do the striking through, but a class or a percentage gives it away.
+    """
+    if _is_marked_aside(other):
+        return False
+    if _is_net(tag) != _is_net(other):
+        return _is_net(tag) and other.place < tag.place and other.money.amount > tag.money.amount
+    if other.money.amount > tag.money.amount:
         return False
     if _seems_former(tag):
         return True
@@ -96,10 +105,13 @@ def _by_comparison(tag: Tag, other: Tag) -> float:
     """Of two prices side by side, the lower is the reduced one, or the start of a range."""
     if tag.money.amount > other.money.amount or _is_net(tag) or _has_condition(tag):
         return 0
-    if tag.hints & (hints.UNIT | hints.OTHERS) or tag.mention.after.startswith(("/", ")")):
+    if tag.hints & (hints.UNIT | hints.OTHERS) or tag.mention.after.startswith(("/", ")", "per ", "pro ")):
         return 0
     if _seems_former(other) or other.hints & hints.REGULAR:
         return 1.5
+    # With a name of its own it is an extra, or the price of a larger quantity.
+    if _unknown_words(tag.mention) or _QUANTITY.fullmatch(tag.mention.before):
+        return 0
     return 1.4 * (abs(other.place - tag.place) <= 2 and tag.money.amount > other.money.amount / 4)
 
 
@@ -117,8 +129,12 @@ def _by_label(mention: Mention) -> float:
     """Words that we do not know, such as "Spare lid", more likely name something else."""
     if vocabulary.PRICE_LABEL.within(mention.before[-25:]):
         return 1.0
-    is_named = mention.start > 0 and len(re.findall(r"[^\W\d]{3,}", mention.before)) > 1
-    return -1.5 * (is_named and not mention.is_current)
+    return -1.5 * (mention.start > 0 and _unknown_words(mention) > 1)
+
+
+def _unknown_words(mention: Mention) -> int:
+    label = [] if mention.is_current else re.findall(r"[^\W\d]{3,}", mention.before)
+    return sum(not vocabulary.PRICE_LABEL.within(word) for word in label)
 
 
 def _by_place(layout: Layout, tag: Tag) -> float:

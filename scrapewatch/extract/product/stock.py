@@ -16,6 +16,8 @@ class ShownStock(NamedTuple):
     in_stock: bool | None
     is_firm: bool = False
     """A status and the buy button agree, which outweighs markup that has gone stale."""
+    is_about_goods: bool = False
+    """It is nothing that an error page could say, as "currently unavailable" is."""
 
 
 def shown_stock(layout: Layout) -> ShownStock:
@@ -27,7 +29,13 @@ def shown_stock(layout: Layout) -> ShownStock:
         close_hints = layout.owners[place].close_hints(most_texts=3)
         is_marked = bool(close_hints & (hints.STOCK | hints.BUY))
         if in_stock or is_marked or not can_buy:
-            return ShownStock(in_stock, is_marked and in_stock == can_buy)
+            text = layout.texts[place]
+            is_about_goods = (
+                is_marked or vocabulary.GOODS.within(text) or not vocabulary.UNAVAILABLE.within(text)
+            )
+            return ShownStock(
+                in_stock, is_marked and in_stock == can_buy, is_about_goods and bool(layout.title)
+            )
     return ShownStock(True if can_buy else None)
 
 

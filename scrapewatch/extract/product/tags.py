@@ -20,6 +20,8 @@ _REACH = 2_000
 _DIGIT = re.compile(r"\d")
 _OPEN_NUMBER = re.compile(r"(?<![\d.,])(\d{1,3}([., ]\d{3})+|\d+)( ?€| ?[.,])?$")
 _REST_OF_NUMBER = re.compile(r"[.,]|[.,] ?[-–]+|[.,] ?\d\d( ?[^\d%]{1,4})?|[.,]\d{3}([.,]\d\d)?")
+_LABEL_OR_AMOUNT = re.compile(r":|\d[.,]\d\d\b|[$€£] ?\d")
+_ALSO_A_NAME = re.compile(r"[A-Z][A-Za-z]?|ALL|AMD|BAM|BOB|CUP|DIN|GEL|MAD|MOP|PEN|SOS|TOP|TRY")
 _BARE_NUMBER = re.compile(r"[\d.,' ]+([-–*]| ?[^\W\d]{1,5}\.?)?")
 
 
@@ -58,18 +60,15 @@ def _extent(layout: Layout, index: int, done: int) -> tuple[int, int]:
         and _are_close(layout, index, index - 1)
     ):
         start -= 1
-    while end < index + 5 and _are_close(layout, index, end, most_texts=5 if _is_digits(layout, end) else 8):
-        if not _continues(joined(texts[start:end]), texts[end]):
+    while end < index + 6 and _are_close(layout, index, end):
+        so_far = joined(texts[start:end])
+        # Bare digits could as well count reviews, unless they are raised or follow a mark.
+        is_bare = texts[end].isdigit() and layout.owners[end].node.tag != "sup" and so_far[-1] not in ".,"
+        is_apart = is_bare and len(texts[end]) == 2 and not _are_close(layout, index, end, end - start + 3)
+        if is_apart or not _continues(so_far, texts[end]):
             break
         end += 1
     return start, end
-
-
-def _is_digits(layout: Layout, place: int) -> bool:
-    """Bare digits could as well count reviews, unless they are raised."""
-    return (
-        place < len(layout.texts) and layout.texts[place].isdigit() and layout.owners[place].node.tag != "sup"
-    )
 
 
 def _ends_in_sign(text: str) -> bool:
@@ -79,10 +78,10 @@ def _ends_in_sign(text: str) -> bool:
 def _continues(so_far: str, text: str) -> bool:
     if _REST_OF_NUMBER.fullmatch(text) or is_cents(text):
         return _OPEN_NUMBER.search(so_far) is not None
-    if so_far.isdigit() and (
-        re.fullmatch(r"€ ?\d\d", text) or (len(so_far) < 3 and re.fullmatch(r"\d{3}", text))
-    ):
-        return True
+    if re.fullmatch(r"\d{3}", text):
+        return re.search(r"^\d\d?$|\d[.,]$", so_far) is not None
+    if re.fullmatch(r"€ ?\d\d", text):
+        return so_far.isdigit()
     sign = sign_regex().match(text) if so_far[-1] in "0123456789-–,." else None
     return (
         sign is not None
@@ -120,25 +119,35 @@ def _tags_in(layout: Layout, place: Place, index: int, run: range, done: int) ->
         if mention.sign or _BARE_NUMBER.fullmatch(text):
             mention.before = mention.before.strip() or _label(layout, index, run, label)
             mention.after = mention.after.strip() or _tail(layout, index, run)
-            if money := _money(mention, place):
+            money = _money(mention, place)
+            if money and (close_hints & hints.PRICE or not _is_a_name(mention, money, place)):
                 yield Tag(money, mention, index, close_hints, len(text))
+
+
+def _is_a_name(mention: Mention, money: Money, place: Place) -> bool:
+    """Away from its currency's home, "R15", "DT 770" or "TOP 10" is no price."""
+    is_at_home = money.currency in (place.currency, *place.local_currencies)
+    return not is_at_home and mention.spelling.isdigit() and bool(_ALSO_A_NAME.fullmatch(mention.sign or ""))
 
 
 def _is_unsigned_price(text: str, label: str, close_hints: int) -> bool:
     if len(text) < 2:
         return False
+    if re.search(r"\d[.,][-–]$", text):
+        return True
     return bool(close_hints & hints.PRICE) or (len(label) < 20 and vocabulary.PRICE_LABEL.within(label))
 
 
 def _label(layout: Layout, index: int, run: range, text: str) -> str:
-    belongs = text.endswith(":") or _are_close(layout, index, run.start - 1, len(run) + 2)
+    belongs = re.search(r":$|\d ?[x×]$", text) or _are_close(layout, index, run.start - 1, len(run) + 2)
     return text if belongs and len(text) <= 40 else ""
 
 
 def _tail(layout: Layout, index: int, run: range) -> str:
     text = layout.texts[run.stop][:40] if _are_close(layout, index, run.stop) else ""
     is_its_own = _are_close(layout, index, run.stop, len(run) + 2) or words.BEFORE_TAX.begin(text.lstrip("("))
-    return text if is_its_own and not text.endswith(":") else ""
+    is_about_another = _LABEL_OR_AMOUNT.search(text.partition(" (")[0])
+    return text if is_its_own and not is_about_another else ""
 
 
 def _money(mention: Mention, place: Place) -> Money | None:

@@ -49,9 +49,14 @@ def money_of(value: Any, place: Place) -> Money | None:
     """A price meant for programs. Shops also put displayed prices there, which are read as such."""
     text = text_of(value) or ""
     try:
-        return plausible(Money(read_machine_number(text)))
+        return plausible(Money(read_machine_number(_without_float_noise(text))))
     except UnreadableValueError:
         return displayed_money(text, place)
+
+
+def _without_float_noise(text: str) -> str:
+    """9.99 often comes as 9.9900000000000002."""
+    return f"{float(text):.12g}" if re.fullmatch(r"[0-9]{1,12}\.[0-9]{10,}", text) else text
 
 
 def displayed_money(text: str, place: Place) -> Money | None:

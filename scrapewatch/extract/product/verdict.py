@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
 from scrapewatch.extract.product import vocabulary
-from scrapewatch.extract.product.ballot import Candidate, asked_for, elect
+from scrapewatch.extract.product.ballot import Candidate, as_shown, asked_for, elect
 from scrapewatch.extract.product.details import id_in_url, read_details
 from scrapewatch.extract.product.embedded import read_embedded
 from scrapewatch.extract.product.evidence import Offer, Origin, Product, Reading
@@ -63,8 +63,9 @@ def _gather(page: Page) -> Evidence:
     layout = Layout(page, [reading.name for reading in schema if reading.name])
     currency = _first_known([(page.place.currency, "recipe"), *_stated_currencies(stated)])
     place = replace(page.place, currency=currency[0] if currency else None)
-    price = elect(stated, scored(layout, price_tags(layout, place)))
-    return Evidence(layout, schema, stated, read_details(layout), price)
+    shown = scored(layout, price_tags(layout, place))
+    stated = as_shown(stated, shown)
+    return Evidence(layout, schema, stated, read_details(layout), elect(stated, shown))
 
 
 def _first_known(claims: Iterable[Claim]) -> Claim | None:
@@ -122,7 +123,7 @@ def _stock(evidence: Evidence) -> Iterator[Claim]:
     for reading in evidence.stated:
         yield from ((offer.in_stock, reading.origin) for offer in asked_for(reading))
     shown = shown_stock(evidence.layout)
-    is_product = evidence.price or evidence.schema or evidence.visible.sku or evidence.layout.title
+    is_product = evidence.price or evidence.schema or evidence.visible.sku or shown.is_about_goods
     if is_product and shown.is_firm:
         yield shown.in_stock, "visible"
     for reading in evidence.stated:

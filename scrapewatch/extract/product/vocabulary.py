@@ -3,9 +3,9 @@
 from scrapewatch.extract.prices.words import Words
 
 BUY = Words(r"""
-    add_to_(shopping_|my_)?(cart|bag|basket|trolley|order) buy\b ^(pre-?)?order(_now)?$ naroči objedna
-    заказать place_bid in_den_(warenkorb|einkaufs) (jetzt_)?kaufen zum_warenkorb ajouter_au_panier acheter
-    j'achète a[ñn]adir_a agregar_a comprar adicionar aggiungi_al_carrello acquista compra\b
+    add_to_(shopping_|my_|your_)?(cart|bag|basket|trolley|order) buy\b ^(pre-?)?order(_now)?$ naroči
+    objedna заказать place_bid in_den_(warenkorb|einkaufs) (jetzt_)?kaufen zum_warenkorb ajouter_au_panier
+    acheter j'achète a[ñn]adir_a agregar_a comprar adicionar aggiungi_al_carrello acquista compra\b
     in_(de_|het_|mijn_)?winkel bestel toevoegen_aan_winkel köp\b kjøp\b køb\b l[äæe]gg?_i_ lisää_ostoskoriin
     osta\b (dodaj_)?do_koszyka kup\b kupuj (vložit_|přidat_|pridať_)?do_košík koupit kúpiť
     (dodaj_)?[uv]_(košaric|korp) kupi\b kosárba adaug[aă]_[iî]n_co cump[aă]r[aă]\b sepete_ekle satın_al
@@ -33,6 +33,9 @@ IN_STOCK = Words(r"""
     varastossa dostępny w_magazynie skladem skladom na_sklade na_zalogi raktáron készleten [iî]n_stoc\b
     stokta в_наличии в_наявності в_наличност διαθέσιμο 在庫あり 有货 有貨 còn_hàng متوفر במלאי
 """)
+UNAVAILABLE = Words(r"(un)?available verfügbar (in)?dispon[ií] beschikbaar (nie|ne)?dost[ęu]pn")
+"""Said of pages and services as well as of goods."""
+GOODS = Words(r"produ[ckit] prodott item arti[ck] artícul")
 ERROR_PAGE = Words(r"""
     (error|fehler|erreur|errore|ошибка)\W*[45]\d\d ^(error|oops|sorry)\b
     ^[45]\d\d\W*($|error|page|forbid|bad_) (?<=[-|:]_)404$ not_found
