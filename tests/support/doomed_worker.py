@@ -16,7 +16,7 @@ from scrapewatch.tracker.jobs import worker
 # The function to die in, and whether this call is the one.
 STAGES = {
     "price written, not committed": ("storage.points:add", lambda _, changes: changes),
-    "price committed, not matched": ("actions.alerting:_offers_elsewhere", None),
+    "price committed, not matched": ("actions.alerting:_at_other_stores", None),
     "alert written, not committed": ("storage.watches:disarm", None),
     "alert committed, match not finished": ("actions.alerting:match", None),
     "alert committed, not sent": ("jobs.delivering:_email", None),

@@ -151,6 +151,15 @@ def test_a_product_watch_covers_its_stores_in_its_currency_even_later_ones(servi
     ]
 
 
+def test_a_product_watch_is_not_told_another_stores_stale_price(service):
+    first = service.track("http://a.test/a", 85, gtin13=GTIN)
+    service.track("http://b.test/b", 70, gtin13=GTIN)
+    service.clock.sleep(2 * DAY)
+    watch = service.watch(product_id=service.listing(first).product_id)
+    service.observe(first, 8500)
+    assert service.alerted(watch) == [8500]
+
+
 def test_jobs_that_run_twice_make_one_alert_and_one_email(service, listing, watch):
     service.clock.sleep(MINUTE)
     service.ingest([Observation(listing, 8000, "EUR", True, service.tracker.now(), seconded_by="feed")])

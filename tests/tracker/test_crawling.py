@@ -7,6 +7,7 @@ from support.tracker import product_page
 
 from scrapewatch.sources.shops import Shop
 from scrapewatch.tracker.actions import planning
+from scrapewatch.tracker.jobs import inspection
 from scrapewatch.tracker.rules.spans import DAY, HOUR, MINUTE
 
 KETTLE = "http://a.test/kettle"
@@ -85,6 +86,16 @@ def test_a_page_that_never_had_a_price_does_not_pause_its_store(service):
     service.look_up(KETTLE)
     service.work()
     assert service.look_up(KETTLE).status_code == 200
+
+
+def test_a_page_that_trips_our_own_code_holds_up_no_other(service, monkeypatch):
+    monkeypatch.setattr(inspection, "to_minor_units", lambda money: 100 // (int(money.amount) - 13))
+    for price in (13, 14):
+        service.sell(f"http://a.test/{price}", price)
+        service.look_up(f"http://a.test/{price}")
+    service.work()
+    assert "could not be read" in service.look_up("http://a.test/13").text
+    assert service.look_up("http://a.test/14").status_code == 200
 
 
 def test_robots_txt_is_obeyed(service):

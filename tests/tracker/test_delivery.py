@@ -83,7 +83,7 @@ def test_a_refusal_for_good_is_recorded_and_a_dead_subscription_dropped(service,
 
 def test_retries_end_after_a_week(service):
     service.mailbox.refusal = "451 try later"
-    watch = drop(service)
+    watch = drop(service, ["email"])
     service.clock.sleep(8 * DAY)
     service.run_jobs(retries=True)
     assert outcomes(service, watch) == [("email", "it could not be delivered for a week")]
@@ -120,5 +120,5 @@ def test_a_subscription_needs_real_keys_and_can_be_ended(service, browser):
     broken = browser.subscription | {"keys": {"p256dh": "AAAA", "auth": "AAAA"}}
     assert service.api.post("/v1/push/subscriptions", json=broken).status_code == 422
     service.api.delete("/v1/push/subscriptions", params={"endpoint": browser.subscription["endpoint"]})
-    drop(service)
+    assert ("push", "it is not turned on in any browser") in outcomes(service, drop(service))
     assert browser.messages == []

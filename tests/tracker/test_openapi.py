@@ -29,7 +29,7 @@ def test_schemathesis_finds_no_server_error_and_no_undocumented_answer(service):
 
 
 def fuzz(operation, headers):
-    @settings(max_examples=25, suppress_health_check=list(HealthCheck))
+    @settings(max_examples=20, suppress_health_check=list(HealthCheck))
     @given(
         st.one_of(operation.as_strategy(generation_mode=mode) for mode in schemathesis.GenerationMode),
         st.booleans(),

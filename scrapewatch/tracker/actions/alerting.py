@@ -1,5 +1,6 @@
 """Takes a confirmed price to the watches that it concerns, and queues the notices."""
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -10,6 +11,7 @@ from scrapewatch.tracker.context import Tracker
 from scrapewatch.tracker.queues import Job, Queue
 from scrapewatch.tracker.rules.alerting import QUIET, Cause, Offer, Watcher, cause_for, cheapest, step
 from scrapewatch.tracker.storage import alerts, listings, points, watches
+from scrapewatch.tracker.storage.listings import Listing
 
 _NOTICES_PER_JOB = 200
 
@@ -20,8 +22,8 @@ def match(tracker: Tracker, settlement: Settlement) -> None:
     with tracker.database.read() as connection:
         if own and points.is_void(connection, listing_id, own.changed_at):
             return
-        best = cheapest([own, *_offers_elsewhere(connection, listing_id)])
-    matcher, after = Matcher(tracker, own, best), (lowest_target, 0)
+        others = _at_other_stores(connection, listing_id)
+    matcher, after = Matcher(tracker, own, others), (lowest_target, 0)
     while True:
         with tracker.database.write() as connection:
             page = watches.page_in_range(connection, listing_id, after)
@@ -34,12 +36,19 @@ def match(tracker: Tracker, settlement: Settlement) -> None:
 
 
 class Matcher:
-    """A listing's watch sees that listing's offer, and a product's watch the best of all its stores."""
+    """A listing's watch sees that listing's offer, and a product's watch the best of all its stores.
 
-    def __init__(self, tracker: Tracker, own: Offer | None, best: Offer | None) -> None:
+    Another store's old price may have gone since, or may not: it neither fires a watch nor lets one re-arm.
+    """
+
+    def __init__(self, tracker: Tracker, own: Offer | None, others: Sequence[Listing] = ()) -> None:
         self._tracker = tracker
-        self._own, self._best = own, best
         self._now = tracker.now()
+        self._own = own
+        self._best = cheapest([own, *(each.offer for each in others if each.price.is_fresh(self._now))])
+        self._lowest_elsewhere = min(
+            (each.offer.price_cents for each in others if each.offer), default=math.inf
+        )
         self._jobs: dict[Queue, int] = defaultdict(int)
         self.waiting: set[float] = set()
         """When the watches that are only waiting out their quiet day last alerted."""
@@ -52,7 +61,9 @@ class Matcher:
                 match step(watcher, offer.price_cents, self._now):
                     case "fire":
                         firing[offer, cause_for(watcher, offer, self._now)].append(watcher)
-                    case "re-arm":
+                    case "re-arm" if (
+                        watcher.product_id is None or watcher.target_cents < self._lowest_elsewhere
+                    ):
                         rearming.append(watcher.id)
                     case "wait":
                         self.waiting.add(watcher.alerted_at or 0)
@@ -78,9 +89,9 @@ class Matcher:
             )
 
 
-def _offers_elsewhere(connection: Connection, listing_id: int) -> list[Offer | None]:
+def _at_other_stores(connection: Connection, listing_id: int) -> list[Listing]:
     return [
-        other.offer
+        other
         for listing in listings.many(connection, [listing_id])
         for other in listings.of_products(connection, [listing.product_id])
         if other.id != listing_id and other.price.currency == listing.price.currency

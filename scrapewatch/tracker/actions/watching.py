@@ -12,7 +12,6 @@ from scrapewatch.tracker.context import Tracker
 from scrapewatch.tracker.errors import NotFoundError, RefusedError
 from scrapewatch.tracker.rules.alerting import cheapest
 from scrapewatch.tracker.rules.prices import HIGHEST_PRICE, is_currency
-from scrapewatch.tracker.rules.spans import HOUR
 from scrapewatch.tracker.storage import alerts, listings, products, watches
 from scrapewatch.tracker.storage.accounts import User
 from scrapewatch.tracker.storage.alerts import Alert, Receipt
@@ -23,7 +22,6 @@ from scrapewatch.tracker.storage.watches import Watch
 Channel = Literal["email", "push"]
 Scope = Literal["listing", "product"]
 
-_FRESH = HOUR
 _MOST_ALERTS = 100
 
 
@@ -133,17 +131,13 @@ def _start(tracker: Tracker, connection: Connection, user: User, watch_id: int) 
     met = [each for each in covered if each.offer and each.offer.price_cents <= watch.target_cents]
     if watch.paused or not met:
         return watched
-    fresh = [each for each in met if not each.price.is_doubtful and _is_fresh(each, tracker.now())]
+    fresh = [each for each in met if each.price.is_fresh(tracker.now())]
     if best := cheapest([listing.offer for listing in fresh]):
-        Matcher(tracker, best, best).match(connection, [watch.watcher])
+        Matcher(tracker, best).match(connection, [watch.watcher])
     else:
         planning.replan(tracker, connection, [listing.id for listing in met], match=True)
         planning.hurry(tracker, connection, [listing.id for listing in met])
     return watched
-
-
-def _is_fresh(listing: Listing, now: float) -> bool:
-    return now - (listing.price.checked_at or 0) < _FRESH
 
 
 def _own(connection: Connection, user: User, watch_id: int) -> Watch:

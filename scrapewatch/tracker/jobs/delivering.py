@@ -61,9 +61,7 @@ def by_push(
 ) -> None:
     left, unreachable = set(watch_ids), set[str]()
     for watch_id, notice in _notices(tracker, listing_id, changed_at, watch_ids):
-        # A list, since one browser's failure must not keep the notice from the others.
-        done = [_push(tracker, notice, browser, unreachable) for browser in notice.browsers] if notice else []
-        if all(done):
+        if notice is None or _push_to_all(tracker, notice, unreachable):
             left.discard(watch_id)
     _retry(tracker, "push", listing_id, changed_at, left, failures)
 
@@ -98,6 +96,14 @@ class _Postman(ExitStack):
                 raise
             return error.permanent and _receipt(tracker, notice, "email", str(error))
         return _receipt(tracker, notice, "email")
+
+
+def _push_to_all(tracker: Tracker, notice: Notice, unreachable: set[str]) -> bool:
+    if not notice.browsers and notice.reached <= {"email"}:
+        return _receipt(tracker, notice, "push", "it is not turned on in any browser")
+    # A list, since one browser's failure must not keep the notice from the others.
+    done = [_push(tracker, notice, browser, unreachable) for browser in notice.browsers]
+    return all(done)
 
 
 def _push(tracker: Tracker, notice: Notice, browser: Subscription, unreachable: set[str]) -> bool:

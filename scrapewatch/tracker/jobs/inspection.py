@@ -12,6 +12,7 @@ from scrapewatch.model.errors import DefectError, DriftError, FailureError, Sett
 from scrapewatch.model.urls import with_public_urls
 from scrapewatch.model.values import Money
 from scrapewatch.tracker.context import Tracker
+from scrapewatch.tracker.errors import DatabaseUnavailableError
 from scrapewatch.tracker.rules.identity import Identity, similar_titles
 from scrapewatch.tracker.rules.prices import Observation, fault_in
 from scrapewatch.tracker.storage.listings import Listing
@@ -31,17 +32,23 @@ class Miss(NamedTuple):
 
 
 def inspect(tracker: Tracker, listing: Listing) -> Sighting | Miss:
+    try:
+        return _look(tracker, listing)
+    except DatabaseUnavailableError:
+        raise
+    except Exception:  # The listing would stay first in its store's queue, and stop all behind it.
+        log.exception("listing %d could not be read", listing.id)
+        return Miss("unparsed", "the page could not be read")
+
+
+def _look(tracker: Tracker, listing: Listing) -> Sighting | Miss:
     if product := _from_feed(tracker, listing):
         return _judged(tracker, listing, product, "feed")
     try:
         page = tracker.client.get(listing.url)
     except FailureError as error:
         return miss_for(error)
-    try:
-        product = extract_product(page.text, page.url, shops=tracker.settings.shops)
-    except Exception:  # One page that trips the extractor must not stop its store.
-        log.exception("the extractor failed on %s", listing.url)
-        return Miss("unparsed", "the page could not be read")
+    product = extract_product(page.text, page.url, shops=tracker.settings.shops)
     obstacle = obstacle_in(page.text) if product.price is None and product.in_stock is None else None
     if obstacle:
         return Miss("gone" if obstacle == "login" else "blocked", f"the store showed a {obstacle} page")

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from babel.numbers import list_currencies
 
-from scrapewatch.tracker.rules.spans import MINUTE
+from scrapewatch.tracker.rules.spans import HOUR, MINUTE
 
 HIGHEST_PRICE = 10**12
 CONFIRMED_BY_TIME = 30 * MINUTE
@@ -14,6 +14,7 @@ FETCHED = frozenset({"page", "feed"})
 """The sources that we read ourselves."""
 _CLOCK_SKEW = 5 * MINUTE
 _STEEP = 10
+_FRESH = HOUR
 
 Outcome = Literal["changed", "unchanged", "held", "late", "invalid"]
 Confirmation = Literal["second_look", "time", "sources"]
@@ -57,6 +58,10 @@ class Price(NamedTuple):
     @property
     def settled(self) -> tuple[int | None, bool]:
         return self.settled_cents, self.settled_in_stock
+
+    def is_fresh(self, now: float) -> bool:
+        """Whether it can be announced without another look."""
+        return not self.is_doubtful and now - (self.checked_at or 0) < _FRESH
 
 
 class Judgement(NamedTuple):

@@ -115,7 +115,9 @@ class ProductView(BaseModel):
 
 class History(BaseModel):
     currency: str | None
-    points: list[tuple[int, int]] = Field(description="[time, price]; each price holds until the next.")
+    points: list[Annotated[list[int], Field(min_length=2, max_length=2)]] = Field(
+        description="[time, price]; each price holds until the next."
+    )
     min: int | None
     max: int | None
     current: int | None
@@ -208,7 +210,8 @@ class DropView(ListingView):
     @classmethod
     def of_drop(cls, drop: Drop) -> Self:
         currency = drop.listing.price.currency
-        listing = ListingView.of(drop.listing).model_dump() | {"current_price": drop.now_cents}
+        listing = ListingView.of(drop.listing).model_dump()
+        listing["current_price"] = drop.now_cents
         price = f"{wording.amount(drop.now_cents, currency)} {currency}"
         return cls(**listing, was_price=drop.was_cents, percent=drop.percent, price=price)
 
