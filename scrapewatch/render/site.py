@@ -16,7 +16,7 @@ from scrapewatch.render import links, wording
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _FILTERS = (
     *(wording.clipped, wording.counted, wording.day, wording.day_and_time, wording.duration),
-    *(wording.percentage, wording.size, timestamp),
+    *(wording.key_in_words, wording.percentage, wording.size, timestamp),
 )
 
 

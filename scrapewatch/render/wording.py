@@ -8,7 +8,7 @@ from operator import eq
 
 from babel.numbers import format_currency
 
-from scrapewatch.model.values import Row, Value, currency_column, is_number, to_json
+from scrapewatch.model.values import Row, Value, currency_column, from_json, is_number, to_json
 from scrapewatch.sources.shape import Shape
 
 LONGEST_TEXT = 140
@@ -94,4 +94,10 @@ def _records_not_in(records: list[Value], others: list[Value]) -> str:
 
 def item_name(shape: Shape, key: Row, row: Row) -> str:
     label = row.get(shape.label) if shape.label else None
-    return shown(label) if label else clipped(" · ".join(map(shown, key.values())))
+    return shown(label) if label else key_in_words(key)
+
+
+def key_in_words(key: Row | str) -> str:
+    """From the key, or from its JSON."""
+    values = (from_json(key) if isinstance(key, str) else key).values()
+    return clipped(" · ".join(map(shown, values)))

@@ -49,9 +49,6 @@ def write_source_pages(edition: Edition, site: Site, source: Standing, export: S
         "columns": list(shape.columns.items()),
         "key": shape.key,
         "label": shape.label,
-        "tracks": any(
-            shape.columns.get(field, "number") in ("price", "int", "number") for field in shape.track
-        ),
         "rowFiles": export.row_files,
         "shards": export.shards,
         "until": edition.latest.moment,

@@ -56,8 +56,9 @@ var scrapewatchChart = (() => {
     const span = high - low || Math.abs(high) / 5 || 1;
     const unit = 10 ** Math.floor(Math.log10(span / 4));
     const step = unit * ([1, 2, 5].find((factor) => span / (unit * factor) <= 5) ?? 10);
-    const first = Math.max(Math.floor((low - span / 20) / step), low >= 0 ? 0 : -Infinity);
-    const count = Math.ceil((high + span / 20) / step) - first + 1;
+    const margin = span / (high > low ? 20 : 3);
+    const first = Math.max(Math.floor((low - margin) / step), low >= 0 ? 0 : -Infinity);
+    const count = Math.ceil((high + margin) / step) - first + 1;
     return Array.from({ length: count }, (_, index) => Number(((first + index) * step).toPrecision(12)));
   }
 

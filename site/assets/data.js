@@ -48,7 +48,7 @@ function text(value, currency) {
   if (typeof value === "number" && /^[A-Z]{3}$/.test(currency)) {
     return value.toLocaleString("en", { style: "currency", currency, maximumFractionDigits: 8 });
   }
-  if (Array.isArray(value)) return value.map((each) => text(each)).join(typeof value[0] === "object" ? "\n" : ", ");
+  if (Array.isArray(value)) return value.map((each) => text(each)).join(typeof value[0] === "object" ? "\n" : ", ") || "–";
   if (typeof value !== "object") return String(value);
   const shown = Object.entries(value).filter(([name]) => !name.endsWith("_currency"));
   return shown.map(([name, each]) => `${name}: ${text(each, value[`${name}_currency`])}`).join(" · ");

@@ -38,6 +38,13 @@
     return element("span", { className: `badge percent ${tone}` }, percent.replace("-", "−"));
   }
 
+  /** Of a list, only the entries that the other lacks. */
+  function without(value, other) {
+    if (!Array.isArray(value) || !Array.isArray(other)) return value;
+    const shared = new Set(other.map((each) => JSON.stringify(each)));
+    return value.filter((each) => !shared.has(JSON.stringify(each)));
+  }
+
   /** Tracked values reach back furthest; changes add what is not tracked, for as long as snapshots are kept. */
   function pastEntries(item) {
     const tracked = new Set(item.values.map(([, field]) => field));
@@ -47,7 +54,7 @@
     });
     const changes = item.changes
       .filter(([, kind, field]) => kind !== "added" && !tracked.has(field))
-      .map(([at, kind, field, before, after]) => [at, field || "listing", field ? `${text(before)} → ${text(after)}` : badge(kind)]);
+      .map(([at, kind, field, before, after]) => [at, field || "listing", field ? `${text(without(before, after))} → ${text(without(after, before))}` : badge(kind)]);
     return [[item.first_seen, "listing", "First seen"], ...values, ...changes].reverse().sort(([a], [b]) => b - a);
   }
 

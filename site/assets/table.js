@@ -13,7 +13,8 @@
   const [form, head, body, count, none, previous, next] = ["#filters", ".items thead", ".items tbody", "#count", "#none", "#previous", "#next"]
     .map((selector) => document.querySelector(selector));
   const title = columns.find(({ name }) => name === (facts.label ?? facts.key[0])) ?? columns[0];
-  const shown = columns.toSorted((a, b) => (b === title) - (a === title));
+  // On a phone, the first two columns are all that shows without scrolling.
+  const shown = columns.toSorted((a, b) => (b === title) - (a === title) || (b.type === "price") - (a.type === "price"));
   const collator = new Intl.Collator("en", { numeric: true });
   const folded = (words) => words.normalize("NFD").replace(/\p{Diacritic}/gu, "").toLowerCase();
   const orders = new Map();
@@ -62,7 +63,9 @@
       content = [element("mark", { title: `Was: ${was}` }, ...content)];
       if (NUMERIC.includes(type)) content.unshift(element("del", {}, was), " ");
     }
-    return element("td", { className: NUMERIC.includes(type) ? "number" : type }, element("div", {}, ...content));
+    const isBrief = type === "url" || (facts.label && facts.key.includes(name));
+    const className = NUMERIC.includes(type) ? "number" : isBrief ? "brief" : "";
+    return element("td", { className }, element("div", {}, ...content));
   }
 
   function trendCell({ trend }) {
@@ -73,7 +76,7 @@
 
   function tableRow(row) {
     const cells = shown.map((column) => (column === title ? nameCell(row) : valueCell(row, column)));
-    return element("tr", { className: isGone(row) ? "gone" : "" }, ...cells, ...(facts.tracks ? [trendCell(row)] : []));
+    return element("tr", { className: isGone(row) ? "gone" : "" }, ...cells, trendCell(row));
   }
 
   function draw() {
@@ -125,18 +128,18 @@
     return (await load(`rows-${number}.js`)).map(([id, news, trend, former, ...cells]) => ({ id, news, trend, former, cells }));
   }
 
-  head.append(element("tr", {}, ...shown.map(heading), ...(facts.tracks ? [element("th", { className: "trend" }, "30 days")] : [])));
+  head.append(element("tr", {}, ...shown.map(heading), element("th", { className: "trend" }, "30 days")));
   document.querySelector("#explorer").hidden = false;
   form.inert = head.inert = true;
   try {
-    const files = Array.from({ length: facts.rowFiles }, (_, number) => loadRows(number));
-    // The first rows are shown while the rest load, unless the address asks for others.
+    const files = Array.from({ length: facts.rowFiles }, (_, number) => number);
+    // The first rows are shown before the rest load, unless the address asks for others.
     if (files.length > 1 && !location.search) {
-      rows = await files[0];
+      rows = await loadRows(files.shift());
       draw();
       count.textContent = "Loading…";
     }
-    rows = (await Promise.all(files)).flat();
+    rows = rows.concat(...(await Promise.all(files.map(loadRows))));
   } catch {
     count.textContent = "The items could not be loaded. Try reloading the page.";
     return;

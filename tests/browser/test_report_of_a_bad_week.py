@@ -22,7 +22,7 @@ PAGES = {
     KETTLE: ".chart-line",
     "sources/kettles/item.html?id=unknown": "#missing",
     "runs/index.html": ".runs",
-    "runs/7.html": "#problems table",
+    "runs/7.html": "#problems li",
     "tests.html": "#failures",
     "how-it-works.html": ".prose",
 }
@@ -61,7 +61,8 @@ def test_the_front_page_tells_of_alerts_the_restore_and_what_was_saved(page, vis
         ["Down", "Sent to team", "Waiting for phone"]
     )
     page.get_by_role("link", name="1 parse error").click()
-    expect(page.locator("#problems tbody")).to_contain_text("<b>ask us</b>")
+    for words in ("K3 kettles · price", "<b>ask us</b>"):
+        expect(page.locator("#problems li")).to_contain_text(words)
 
 
 def test_a_chart_shows_when_the_item_was_out_of_stock_and_not_checked(page, visit):

@@ -125,6 +125,13 @@ def test_a_failure_stays_in_view_until_its_source_runs_again(moved):
     assert not page(moved).css(".notice.bad")
 
 
+def test_many_failures_are_all_named_but_do_not_bury_the_rest(made):
+    made.night(**{f"shop{n}": Failure("infra", "refused") for n in range(6)})
+    publish(made.project)
+    assert len(page(made).css(".trouble")) == 4
+    assert texts(page(made), "p.notice.bad a") == ["shop4", "shop5"]
+
+
 def test_the_queries_on_the_front_page_give_rows(moved):
     queries = [node.text() for node in page(moved).css("code.sql")]
     with closing(sqlite3.connect(moved.project.public / "data" / "scrapewatch.sqlite3")) as db:
@@ -148,7 +155,7 @@ def test_feed_entries_keep_their_ids(moved):
 
 def test_scraped_text_stays_text(made):
     made.night(shop=[product("A")])
-    problem = Problem(MARKUP, "javascript:void(0)", "price", f"`{MARKUP}`")
+    problem = Problem(json.dumps({"sku": MARKUP}), "javascript:void(0)", "price", f"`{MARKUP}`")
     made.night([problem], shop=[product("A", name=MARKUP)], other=Failure("infra", MARKUP))
     publish(made.project)
     for path in ("index.html", "runs/2.html", "sources/other/index.html"):
