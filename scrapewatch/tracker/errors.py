@@ -36,11 +36,6 @@ class NotFoundError(RefusedError):
     code = "not_found"
 
 
-class TooLargeError(RefusedError):
-    http_status = 413
-    code = "too_large"
-
-
 class RateLimitedError(RefusedError):
     http_status = 429
     code = "rate_limited"

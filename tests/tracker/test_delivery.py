@@ -8,14 +8,14 @@ from scrapewatch.tracker.rules.spans import DAY
 
 
 @pytest.fixture
-def browser(service):
+def phone(service):
     return subscribed(service, "/push")
 
 
 def subscribed(service, path):
-    browser = PushBrowser(service.site, "http://push.test", path)
-    assert service.api.post("/v1/push/subscriptions", json=browser.subscription).status_code == 204
-    return browser
+    phone = PushBrowser(service.site, "http://push.test", path)
+    assert service.api.post("/v1/push/subscriptions", json=phone.subscription).status_code == 204
+    return phone
 
 
 def drop(service, channels=("email", "push"), **details):
@@ -30,9 +30,9 @@ def outcomes(service, watch):
     return sorted((each["channel"], each["failure"] or "") for each in alert["deliveries"])
 
 
-def test_both_notices_carry_the_alerts_id(service, browser):
+def test_both_notices_carry_the_alerts_id(service, phone):
     [alert] = service.alerts(drop(service))
-    [email], [push], [request] = service.mailbox.messages, browser.messages, browser.requests
+    [email], [push], [request] = service.mailbox.messages, phone.messages, phone.requests
     assert (email["To"], email["Subject"]) == (ADA, "€80.00: Copper Kettle")
     assert alert["alert_id"] in email["Message-ID"]
     assert alert["reason"] in text_of(email)
@@ -43,9 +43,9 @@ def test_both_notices_carry_the_alerts_id(service, browser):
     assert request.headers["authorization"].endswith(service.api.get("/v1/push/key").json()["public_key"])
 
 
-def test_only_the_chosen_channel_is_used(service, browser):
+def test_only_the_chosen_channel_is_used(service, phone):
     drop(service, ["push"])
-    assert (len(browser.messages), service.mailbox.messages) == (1, [])
+    assert (len(phone.messages), service.mailbox.messages) == (1, [])
 
 
 def test_a_shops_markup_stays_text(service):
@@ -56,7 +56,7 @@ def test_a_shops_markup_stays_text(service):
     assert "Kettle &lt; 2 l" in service.client().get("/listings/1").text
 
 
-def test_what_failed_is_retried_and_what_arrived_is_not(service, browser):
+def test_what_failed_is_retried_and_what_arrived_is_not(service, phone):
     flaky = subscribed(service, "/flaky")
     service.site.routes["/flaky"] = in_turn(503, 429, 201)
     service.mailbox.refusal = "451 try later"
@@ -66,13 +66,13 @@ def test_what_failed_is_retried_and_what_arrived_is_not(service, browser):
     service.mailbox.refusal = None
     service.run_jobs(retries=True)
     assert outcomes(service, watch) == [("email", ""), ("push", ""), ("push", "")]
-    assert (len(service.mailbox.messages), len(browser.messages)) == (1, 1)
-    assert flaky.messages == browser.messages * 3
+    assert (len(service.mailbox.messages), len(phone.messages)) == (1, 1)
+    assert flaky.messages == phone.messages * 3
     assert service.tracker.queues.unfinished() == {}
 
 
-def test_a_refusal_for_good_is_recorded_and_a_dead_subscription_dropped(service, browser):
-    service.site.routes[browser.path] = 410
+def test_a_refusal_for_good_is_recorded_and_a_dead_subscription_dropped(service, phone):
+    service.site.routes[phone.path] = 410
     service.mailbox.refusal = "550 no such user"
     (_, email), (_, push) = outcomes(service, drop(service))
     assert "550" in email
@@ -91,11 +91,11 @@ def test_retries_end_after_a_week(service):
 
 def test_each_provider_is_throttled(service):
     service.configure({"limits": {"pushes_per_second": 0.5, "emails_per_second": 0.1}})
-    browser, listing = subscribed(service, "/push"), service.track()
+    phone, listing = subscribed(service, "/push"), service.track()
     pushed = [service.watch(listing, 9000, channels=["push"]) for _ in range(3)]
     mailed = [service.watch(listing, 7000) for _ in range(3)]
     service.observe(listing, 8000, 8000)
-    times = [request.at for request in browser.requests]
+    times = [request.at for request in phone.requests]
     assert [at - times[0] for at in times] == [0, 2, 4]
     assert all(map(service.alerted, pushed))
     service.observe(listing, 7000, 7000)
@@ -116,9 +116,9 @@ def test_one_post_unsubscribes_and_opening_the_link_does_not(service):
     assert (service.alerted(watch), len(service.mailbox.messages)) == ([8000, 7000, 6000], 2)
 
 
-def test_a_subscription_needs_real_keys_and_can_be_ended(service, browser):
-    broken = browser.subscription | {"keys": {"p256dh": "AAAA", "auth": "AAAA"}}
+def test_a_subscription_needs_real_keys_and_can_be_ended(service, phone):
+    broken = phone.subscription | {"keys": {"p256dh": "AAAA", "auth": "AAAA"}}
     assert service.api.post("/v1/push/subscriptions", json=broken).status_code == 422
-    service.api.delete("/v1/push/subscriptions", params={"endpoint": browser.subscription["endpoint"]})
+    service.api.delete("/v1/push/subscriptions", params={"endpoint": phone.subscription["endpoint"]})
     assert ("push", "it is not turned on in any browser") in outcomes(service, drop(service))
-    assert browser.messages == []
+    assert phone.messages == []
