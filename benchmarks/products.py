@@ -7,6 +7,7 @@ import argparse
 import gzip
 import json
 import os
+import re
 import statistics
 import time
 from collections.abc import Callable, Iterator
@@ -70,8 +71,12 @@ _MARKUP = ("script, meta", "itemscope", "itemtype", "itemprop", "typeof", "prope
 TRIALS: dict[str, tuple[Callable[[str], str], bool]] = {
     "With recipes": (str, True),
     "Without recipes": (str, False),
-    "Also without markup and scripts": (without(*_MARKUP), False),
-    "Also without classes and ids": (without(*_MARKUP, "class", "id"), False),
+    "Without recipes, markup and scripts": (without(*_MARKUP), False),
+    "The same, without classes and ids": (without(*_MARKUP, "class", "id"), False),
+    "The same, with classes but no `<h1>`": (
+        lambda html: without(*_MARKUP)(re.sub("(?<=[</])h1", "div", html)),
+        False,
+    ),
 }
 
 

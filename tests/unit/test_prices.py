@@ -10,11 +10,11 @@ from selectolax.lexbor import LexborHTMLParser
 from scrapewatch.extract.prices import (
     from_minor_units,
     price_text,
-    read_machine_number,
     read_number,
     read_price,
     to_minor_units,
 )
+from scrapewatch.extract.prices.numbers import read_machine_number
 from scrapewatch.model.errors import UnreadableValueError
 from scrapewatch.model.values import Money
 

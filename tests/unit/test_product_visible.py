@@ -81,6 +81,12 @@ def test_a_displayed_price_is_read_as_its_country_writes_it(lang, domain, body, 
     assert f"{found.price} {found.currency}" == expected
 
 
+def test_without_a_main_heading_the_first_mention_of_the_name_leads_to_the_price():
+    filler = "<p>It boils.</p>" * 60
+    html = f"<title>Copper Kettle</title><b>Copper Kettle</b><p>$60</p>{filler}<h3>Copper Kettle XL</h3><p>$90</p>"
+    assert extract_product(html, URL).price == 60
+
+
 def test_the_users_locale_settles_three_decimals():
     assert extract_product(page("<p>1,799 €</p>"), URL, locale="de-DE").price == Decimal("1.799")
 

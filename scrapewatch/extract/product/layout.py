@@ -21,6 +21,7 @@ _UNREAD_TAGS = frozenset(
 _REGIONS = hints.CHROME | hints.OTHERS | hints.BREADCRUMB | hints.LINK | hints.HIDDEN | hints.BUY
 _HAS_PRICE = re.compile(r"\d[.,]\d\d\b|[$€£¥￥₹₽₴₸₺₩₫฿円원]|\d ?(,-|:-|kr|Kč|zł|Ft|lei|руб|грн|TL)")
 _PICTURE_LINK = 'a[href]:not([href^="#"], [href^="javascript:"]) img'
+_POSSIBLE_TITLE, _SURE_TITLE = 1.4, 2
 _REACH = 400
 """How many texts after the title can still be about its product."""
 
@@ -201,13 +202,22 @@ class Layout:
             box for box in self._boxes if box.hints & (hints.HEADING | hints.NAME) and box.end > box.start
         ]
         scores = {box: self._title_score(box, names) for box in boxes[:300]}
-        if max(scores.values(), default=0) < 2:
-            plain = (
-                box for text, box in zip(self.texts[:2000], self.owners, strict=False) if 8 < len(text) < 200
-            )
-            scores |= {box: self._title_score(box, names) for box in plain if box.end - box.start < 4}
+        if not any(box.node.tag == "h1" and score >= _SURE_TITLE for box, score in scores.items()):
+            scores |= {box: self._title_score(box, names) for box in self._short_texts()}
         best = max(scores, key=scores.__getitem__, default=None)
-        return best if best and scores[best] >= 1.4 else None
+        if not best or scores[best] < _POSSIBLE_TITLE:
+            return None
+        if best.node.tag == "h1":
+            return best
+        # A page names its product before it describes it, or recommends its like.
+        enough = max(scores[best] - 0.8, _POSSIBLE_TITLE)
+        rivals = [box for box, score in scores.items() if score >= enough and not box.context & _REGIONS]
+        return min([best, *rivals], key=lambda box: box.start)
+
+    def _short_texts(self) -> Iterator[Box]:
+        for text, box in zip(self.texts[:2000], self.owners, strict=False):
+            if 5 < len(text) < 200 and box.end - box.start < 4:
+                yield box
 
     def _title_score(self, box: Box, names: list[str]) -> float:
         text = self.text_of(box)
