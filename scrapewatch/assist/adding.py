@@ -24,7 +24,6 @@ from scrapewatch.sources.loading import name_mistake, parse_source
 from scrapewatch.sources.source import Source
 
 PAGES_TRIED = 5
-_SECONDS_FOR_SLOW_SCRIPTS = 3
 
 
 @dataclass(frozen=True)
@@ -115,7 +114,7 @@ def _guess(wish: Wish, page: Response, context: Context) -> Guess:
         raise DriftError(f"no part of {page.url} shows all the examples; copy each as the page spells it")
     raise DriftError(
         f"found neither a product nor a list on {page.url}; "
-        "name a value that you can see there, as in `--example price=24,95`"
+        "name a value that you can see there, as in `--example price=24,95`, or say `--as listing`"
     )
 
 
@@ -144,10 +143,8 @@ def _better(by_http: Guess | None, probe: Source, hints: Hints, context: Context
 
 
 def _rendered_guess(look: Look, hints: Hints) -> Guess | None:
-    page = look.first_page()
-    guess = guess_source(page, hints)
-    for _ in range(0 if guess else _SECONDS_FOR_SLOW_SCRIPTS):
-        if guess := guess_source(page := look.scrolled("", far=False), hints):
+    for page in look.first_page():
+        if (guess := guess_source(page, hints)) and guess.is_convincing:
             break
     if guess and guess.is_one_page and _grows(look, page, guess.settings["rows"]):
         done = done_marker(root_of(page))

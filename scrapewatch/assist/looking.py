@@ -12,7 +12,7 @@ from scrapewatch.model.errors import FailureError
 from scrapewatch.model.web import Request, Response
 from scrapewatch.sources.source import Source
 
-_SECONDS_FOR_MORE_ROWS = 1.0
+_SECONDS_FOR_SLOW_SCRIPTS = 4
 
 
 @dataclass(frozen=True)
@@ -21,9 +21,12 @@ class Look:
     visitor: Visitor
     credentials: Credentials
 
-    def first_page(self) -> Response:
+    def first_page(self) -> Iterator[Response]:
+        """As it loads and, for as long as the caller asks and a browser's scripts may be slow, a second later."""
         start = self.visitor.start_request(self.source.start_urls[0])
-        return self._masked(self.visitor.open(pager_for(self.source.pages, start).first(), None, {}))
+        yield self._masked(self.visitor.open(pager_for(self.source.pages, start).first(), None, {}))
+        for _ in range(_SECONDS_FOR_SLOW_SCRIPTS if self.source.door == "browser" else 0):
+            yield self.scrolled("", far=False)
 
     def landing_page(self) -> Response:
         """By HTTP, wherever the redirects lead, as those of a short link do."""
@@ -34,7 +37,7 @@ class Look:
         return self._masked(self.visitor.open(Request(url), None, {}))
 
     def scrolled(self, rows: str, far: bool) -> Response:
-        return self._masked(self.visitor.tab.scroll(rows, far, _SECONDS_FOR_MORE_ROWS))
+        return self._masked(self.visitor.tab.scroll(rows, far, patience=1))
 
     def _masked(self, page: Response) -> Response:
         return Response.of_html(self.credentials.safe(page.url), self.credentials.mask(page.text))

@@ -67,6 +67,6 @@ def _respelled(selector: str, under: LexborNode) -> Iterator[str]:
     }
     for found in _CLASS_OR_ID.finditer(selector):
         containing = [word for word in known if found[0][1:] in word]
-        for near in dict.fromkeys([*get_close_matches(found[0], known, n=2, cutoff=0.7), *containing[:2]]):
+        for near in dict.fromkeys([*get_close_matches(found[0], known, n=2, cutoff=0.8), *containing[:2]]):
             respelled = selector[: found.start()] + near + selector[found.end() :]
             yield respelled if under.css_first(respelled) else near

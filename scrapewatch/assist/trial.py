@@ -23,8 +23,8 @@ from scrapewatch.model.values import Row, from_json, to_json
 from scrapewatch.project import Project
 from scrapewatch.sources.source import Source
 
-ROWS_SHOWN = 5
-CHANGES_SHOWN = 10
+_ROWS_SHOWN = 5
+_CHANGES_SHOWN = 10
 
 
 class Outlook(NamedTuple):
@@ -86,13 +86,13 @@ def run_trial(source: Source, context: Context, past: Past | None = None, pages:
     with closing(crawled.stage) as stage:
         check = crawled.findings.check
         if check.pages or not samples:
-            rows = [from_json(row.data) for row in islice(stage.in_walk_order(), ROWS_SHOWN)]
+            rows = [from_json(row.data) for row in islice(stage.in_walk_order(), _ROWS_SHOWN)]
             coverage = coverage_of((row.data, row.readable) for row in stage.in_walk_order())
             repeated = _repeated(_walked_keys(crawled))
         else:
             # The crawl refused its first page, and that is when its rows are most wanted.
             readings = samples[0].readings
-            rows = [reading.row for reading in readings[:ROWS_SHOWN]]
+            rows = [reading.row for reading in readings[:_ROWS_SHOWN]]
             coverage = coverage_of((to_json(reading.row), not reading.errors) for reading in readings)
             repeated = _repeated(_keys(source, readings))
         outlook = _outlook(crawled, past)
@@ -124,6 +124,6 @@ def _outlook(crawled: Crawl, past: Past) -> Outlook | None:
     for update in differ.updates(merge(past.items(), crawled.stage.in_key_order())):
         for change in update.changes:
             outlook.kinds[change.kind] += 1
-            if len(outlook.first) < CHANGES_SHOWN:
+            if len(outlook.first) < _CHANGES_SHOWN:
                 outlook.first.append((from_json(update.key), change))
     return outlook

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from difflib import unified_diff
+from itertools import starmap
 
 from rich.table import Table
 from rich.text import Text
@@ -9,8 +10,9 @@ from rich.text import Text
 from scrapewatch.assist.repair import Repair
 from scrapewatch.assist.samples import raw_values
 from scrapewatch.assist.suggestions import suggestions
-from scrapewatch.assist.trial import CHANGES_SHOWN, Trial
+from scrapewatch.assist.trial import Trial
 from scrapewatch.cli.output import console, plain, print_table
+from scrapewatch.model.runs import Change
 from scrapewatch.model.values import Row, Value, currency_column, from_json, to_json
 from scrapewatch.render.wording import clipped, contrasted, counted, listed, shown
 
@@ -32,7 +34,7 @@ def print_trial(trial: Trial) -> None:
     say()
     for line in (*_walk_lines(trial), *_problem_lines(trial)):
         say(line)
-    print_outlook(trial)
+    _print_outlook(trial)
     print_failure(trial)
     for setting, near in suggestions(trial).items():
         say(f"\nNear `{setting}`:", "bold")
@@ -60,29 +62,6 @@ def print_rows(trial: Trial) -> None:
         table.add_row(*(plain(clipped(value, limit or _NARROWEST_COLUMN)) for value in values))
     say()
     console().print(table)
-
-
-def print_outlook(trial: Trial) -> None:
-    if trial.outlook:
-        kinds = [f"{times:,} {kind.replace('_', ' ')}" for kind, times in trial.outlook.kinds.items()]
-        run = "If accepted, a run" if trial.failure else "A run"
-        where = "" if trial.findings.check.complete else " on these pages"
-        say(f"{run} would report {listed(kinds) or 'no change'}{where}.")
-        lines = [
-            [_key(key), change.kind, change.field or "", *(contrasted(change.before, change.after))]
-            if change.field
-            else [_key(key), change.kind, "", "", ""]
-            for key, change in trial.outlook.first
-        ]
-        if lines:
-            say()
-            print_table(["key", "kind", "field", "before", "after"], lines)
-        if (more := trial.outlook.kinds.total() - CHANGES_SHOWN) > 0:
-            say(f"and {more:,} more")
-    elif not trial.source.key_fields and trial.rows:
-        say("The source has no `key`, so a run would report no changes.")
-    elif not trial.failure:
-        say("A run would be a baseline, with nothing to compare.")
 
 
 def print_failure(trial: Trial) -> None:
@@ -113,6 +92,34 @@ def print_repair(repair: Repair) -> None:
         for line in diff[1:]:
             say(" …" if line.startswith("@@") else line, _DIFF_STYLES.get(line[0], "dim"))
     say()
+    if repair.lost:
+        say(f"Could not find {repair.lost} again; that is left for you to mend.", "red")
+    else:
+        print_heading(repair.trial)
+        _print_outlook(repair.trial)
+        print_failure(repair.trial)
+
+
+def _print_outlook(trial: Trial) -> None:
+    if outlook := trial.outlook:
+        kinds = [f"{times:,} {kind.replace('_', ' ')}" for kind, times in outlook.kinds.items()]
+        run = "If accepted, a run" if trial.failure else "A run"
+        where = "" if trial.findings.check.complete else " on these pages"
+        say(f"{run} would report {listed(kinds) or 'no change'}{where}.")
+        if outlook.first:
+            say()
+            print_table(["key", "kind", "field", "before", "after"], starmap(_change_line, outlook.first))
+        if more := outlook.kinds.total() - len(outlook.first):
+            say(f"and {more:,} more")
+    elif not trial.source.key_fields and trial.rows:
+        say("The source has no `key`, so a run would report no changes.")
+    elif not trial.failure:
+        say("A run would be a baseline, with nothing to compare.")
+
+
+def _change_line(key: Row, change: Change) -> list[str]:
+    values = contrasted(change.before, change.after) if change.field else ("", "")
+    return [_key(key), change.kind, change.field or "", *values]
 
 
 def _style(outcome: str) -> str:

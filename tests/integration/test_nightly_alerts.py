@@ -4,6 +4,10 @@ import shutil
 
 import pytest
 from support.price_list import PriceList
+from support.projects import FIRST_NIGHT
+
+from scrapewatch import demo
+from scrapewatch.report import publish
 
 
 @pytest.fixture
@@ -105,3 +109,11 @@ def test_rules_never_alter_what_the_history_records(shop, scratch):
         ]
 
     assert record('when = "at_or_below"\ntarget = 90', 'when = "down"\nby = 1') == record()
+
+
+def test_the_demo_s_report_shows_alerts(tmp_path):
+    project = demo.make_project(tmp_path)
+    (project.scrapers / "demo-scroll.toml").unlink()
+    demo.run_month(project, FIRST_NIGHT, lambda _: None)
+    report = publish(project).read_text("utf-8")
+    assert ("Latest alerts" in report, "the rule asks for 10%" in report) == (True, True)

@@ -3,6 +3,7 @@
 import shutil
 from dataclasses import replace
 from functools import partial
+from itertools import cycle
 
 import pytest
 from support import designs
@@ -181,3 +182,23 @@ def test_it_needs_something_to_compare_with(command, site, scratch):
     scratch.source(SOURCE.format(url=site.url))
     outcome = command("repair", "shop")
     assert (outcome.status, "neither a good run nor a fixture" in outcome.text, site.asked) == (2, True, [])
+
+
+def test_a_value_that_is_spelled_in_a_class(command, site, scratch):
+    def shop(card, stars):
+        words = cycle(["One", "Two", "Two"])
+        rows = (
+            f'<li class="{card}"><b>{g.name}</b><i class="{stars} {next(words)}">{g.sku}</i></li>'
+            for g in GOODS
+        )
+        site.routes["/"] = html("".join(rows))
+
+    shop("book", "star-rating")
+    stars = r"""{ select = "i@class", type = "int", pattern = 'rating (\w+)', map = { One = 1, Two = 2 } }"""
+    scratch.source(
+        f'url = "{site.url}/"\nrows = ".book"\nkey = "name"\n[fields]\nname = "b"\nstars = {stars}'
+    )
+    scratch.night()
+    shop("tile", "score")
+    assert command("repair", "shop", "--write").status == 0
+    assert (scratch.night().failure, scratch.changes()) == (None, [])

@@ -6,8 +6,11 @@ from dataclasses import dataclass, field
 from itertools import combinations
 from typing import Any
 
+from selectolax.lexbor import LexborNode
+
 from scrapewatch.assist.guess.columns import Column, most
-from scrapewatch.assist.guess.selectors import attribute
+from scrapewatch.assist.guess.rows import LOOKS_LIKE_MONEY
+from scrapewatch.assist.guess.selectors import attribute, children, own_text
 
 Said = dict[str, Any]
 """A field as its file says it."""
@@ -21,6 +24,9 @@ _ENGLISH_STOCK = re.compile(r"in stock|available|out of stock|sold out", re.IGNO
 _NAMES_A_PRICE = re.compile(r"price(?!s)", re.IGNORECASE)
 _ID_ATTRIBUTE = re.compile(r"id|data-([\w-]*[-_])?(id|sku|asin|ean|gtin|isbn|key|code|pid|productid|itemid)")
 ID_NAME = re.compile(r"(.*_)?(id|sku|asin|ean|gtin|isbn|code|ref)")
+_MOVES_WITH_THE_CLOCK = re.compile(
+    r"\b(ago|today|yesterday|tomorrow|get it by|arrives|ends in)\b", re.IGNORECASE
+)
 _NUMBER_WORDS = ("Zero", "One", "Two", "Three", "Four", "Five")
 MOST_FIELDS = 10
 
@@ -53,6 +59,8 @@ def guess_fields(columns: Sequence[Column], fields: Fields | None = None) -> Fie
     columns = _without_members_of_lists(columns)
     for guess in (_identifier, _name, _price, _stock, _rating, _date, _link, _lists, _others):
         guess([column for column in columns if not fields.overlaps(column)], fields)
+    # A price that has no element of its own shares one with the name.
+    _price([c for c in columns if not c.attribute and most(c.nodes, _has_bare_price)], fields)
     return fields
 
 
@@ -64,7 +72,8 @@ def guess_keys(fields: Fields) -> tuple[list[str], list[str]]:
     steady = {
         name: fields.columns[name]
         for name, said in fields.said.items()
-        if said.get("type", "text") in ("text", "url", "date") and not said.get("many")
+        if said.get("type", "text") in ("text", "url", "date")
+        and said.keys().isdisjoint({"many", "volatile"})
         if fields.columns[name].coverage == 1 and not fields.columns[name].counts_rows
     }
     order = sorted(
@@ -91,7 +100,9 @@ def _without_members_of_lists(columns: Sequence[Column]) -> list[Column]:
 
 def _identifier(columns: Sequence[Column], fields: Fields) -> None:
     ids = (c for c in columns if _ID_ATTRIBUTE.fullmatch(c.attribute or "") and c.is_unique)
-    column = _best((c for c in ids if not c.counts_rows), lambda c: (c.attribute == "id", len(c.css) > 0))
+    # An inner element's `id`, or a long one, is made by a template, and changes with it.
+    lasting = (c for c in ids if not c.counts_rows and (c.attribute != "id" or (not c.css and c.length < 20)))
+    column = _best(lasting, lambda c: (c.attribute == "id", len(c.css) > 0))
     if column:
         fields.add(as_name(str(column.attribute).removeprefix("data-").split("-")[-1]), column)
 
@@ -139,6 +150,10 @@ def _price(columns: Sequence[Column], fields: Fields) -> None:
     ]
     priced = [column for column in priced if not any(_adds_cents(box, column) for box in priced)]
     fields.add("price", _best(priced, doubt) or _best(bare, doubt), type="price")
+
+
+def _has_bare_price(node: LexborNode) -> bool:
+    return bool(children(node) and LOOKS_LIKE_MONEY.search(own_text(node)))
 
 
 def _adds_cents(box: Column, inner: Column) -> bool:
@@ -209,14 +224,27 @@ def _lists(columns: Sequence[Column], fields: Fields) -> None:
 
 def _others(columns: Sequence[Column], fields: Fields) -> None:
     for column in sorted(columns, key=lambda column: column.rank):
-        if len(fields.said) >= MOST_FIELDS or not _is_plain_text(column) or column.repeats:
+        if (
+            len(fields.said) >= MOST_FIELDS
+            or not _is_plain_text(column)
+            or column.repeats
+            or column.counts_rows
+        ):
             continue
         if column.coverage > 0.7 and not fields.overlaps(column) and _label(column) != "date":
             name = _label(column)
             name = next(
                 each for each in (name, *(f"{name}_{n}" for n in range(2, 20))) if each not in fields.said
             )
-            fields.add(name, column, **({"type": "price"} if column.is_money else {}))
+            fields.add(name, column, **_kind_of(column))
+
+
+def _kind_of(column: Column) -> Said:
+    if column.is_money:
+        return {"type": "price"}
+    if all(re.fullmatch(r"[-+]?\d+[.,](\d\d?|\d{4,})", text) for text in column.filled):
+        return {"type": "number"}
+    return {"volatile": True} if most(column.filled, _MOVES_WITH_THE_CLOCK.search) else {}
 
 
 def _is_plain_text(column: Column) -> bool:

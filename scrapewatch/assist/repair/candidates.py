@@ -11,9 +11,10 @@ from scrapewatch.assist.guess.fields import Said, says_stock, stock_settings
 from scrapewatch.assist.guess.page import NODES_OF_A_PAGE
 from scrapewatch.assist.guess.rows import likely_rows
 from scrapewatch.extract.rows import Reader
-from scrapewatch.model.errors import FailureError, UnreadableValueError
+from scrapewatch.model.errors import DriftError, UnreadableValueError
 from scrapewatch.model.values import Money, Value
 from scrapewatch.sources.fields import FieldSpec
+from scrapewatch.sources.kinds import split_selector
 from scrapewatch.sources.source import Source
 
 _LIKELY_ROWS = 10
@@ -44,7 +45,9 @@ class Table:
         """A sale shows last night's price struck out, and that must not pass for the price."""
         is_current_price = spec.type == "price" and not FORMER_PRICE.search(name)
         former = {c.select for c in self.columns if is_current_price and c.has_former_price}
-        yield from ({"select": selector} for selector in self.selectors if selector not in former)
+        attribute = split_selector(spec.select)[1]
+        alike_first = sorted(self.selectors, key=lambda selector: split_selector(selector)[1] != attribute)
+        yield from ({"select": selector} for selector in alike_first if selector not in former)
         if spec.type == "bool":
             for column in filter(says_stock, self.columns):
                 yield {"select": column.select, "pattern": None} | stock_settings(column)
@@ -77,6 +80,6 @@ def _doubt(column: Column) -> tuple[object, ...]:
 def _value(reader: Reader, node: Any, spec: FieldSpec) -> Value:
     try:
         value = reader.value(node, spec)
-    except (UnreadableValueError, FailureError):
+    except (UnreadableValueError, DriftError):
         return None
     return value.amount if isinstance(value, Money) else value

@@ -103,6 +103,8 @@ def _patterns(table: Table, pairing: Pairing, name: str, spec: FieldSpec) -> Ite
     if spec.type == "bool" or spec.many or spec.fields:
         return
     for selector in table.selectors if spec.pattern or spec.map else ():
+        if spec.map:
+            yield {"select": selector, "pattern": rf"\b({'|'.join(map(_escaped, spec.map))})\b"}
         yield {"select": selector, "pattern": None, "map": None}
     for selector in table.selectors if spec.type in ("text", "int") and not spec.map else ():
         pairs = zip(pairing, table.values(FieldSpec(select=selector)), strict=True)

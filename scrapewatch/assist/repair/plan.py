@@ -51,7 +51,9 @@ def plan_listing(source: Source, page: Response, known: Sequence[Row], was_paged
             plan = Plan()
             among = f"the first {len(pairing)} of {count:,}" if count > len(pairing) else f"its {count}"
             plan.settle(("rows",), source.rows or "", selector, f"{found} of {among} rows are known items")
-            agreement = plan_fields(plan, ("fields",), source.fields, table, pairing, _key_fields(source))
+            agreement = plan_fields(
+                plan, ("fields",), source.fields, table, pairing, identifying_fields(source)
+            )
             options.append(_Option((round(agreement), selector == source.rows, -count), plan))
     if not options:
         return None
@@ -92,7 +94,7 @@ def plan_fields(
     return agreement
 
 
-def _key_fields(source: Source) -> Sequence[str]:
+def identifying_fields(source: Source) -> Sequence[str]:
     return source.fingerprint.fields if source.fingerprint else source.key
 
 

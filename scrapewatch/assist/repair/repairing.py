@@ -12,7 +12,7 @@ from scrapewatch.assist.checks import differences, subjects_of
 from scrapewatch.assist.fixtures import fixtures_in_force, save_fixture
 from scrapewatch.assist.looking import Look, looking_at
 from scrapewatch.assist.repair.candidates import page_table
-from scrapewatch.assist.repair.plan import Finding, Plan, plan_fields, plan_listing
+from scrapewatch.assist.repair.plan import Finding, Plan, identifying_fields, plan_fields, plan_listing
 from scrapewatch.assist.source_text import edited
 from scrapewatch.assist.trial import Trial, past_of, run_trial
 from scrapewatch.crawl import Context
@@ -127,10 +127,12 @@ def _plan(source: Source, context: Context, memory: Memory) -> Plan:
     with looking_at(source, context) as look:
         if not source.rows:
             return _with_item_pages(Plan(), look, memory.rows, "url")
-        page = look.first_page()
-        if plan := plan_listing(source, page, memory.rows, memory.was_paged):
-            _require_key(source, plan)
-            return _with_item_pages(plan, look, memory.rows, source.detail.link) if source.detail else plan
+        for page in look.first_page():
+            if plan := plan_listing(source, page, memory.rows, memory.was_paged):
+                _require_key(source, plan)
+                return (
+                    _with_item_pages(plan, look, memory.rows, source.detail.link) if source.detail else plan
+                )
     raise_for_obstacle(page)
     if source.door == "http" and source.format == "html" and "<script" in page.text.lower():
         plan = _plan(source.edited(door="browser"), context, memory)
@@ -144,7 +146,7 @@ def _plan(source: Source, context: Context, memory: Memory) -> Plan:
 
 def _require_key(source: Source, plan: Plan) -> None:
     lost = {each.setting for each in plan.findings if each.outcome == "lost"}
-    for name in source.fingerprint.fields if source.fingerprint else source.key:
+    for name in identifying_fields(source):
         if f"fields.{name}" in lost:
             raise DriftError(
                 f"the page lists the known items, but no longer their `{name}`, which is their key; "

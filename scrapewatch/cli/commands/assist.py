@@ -73,6 +73,8 @@ def add(
         say(f"Edit the file, then run `scrapewatch try {source.name}`.")
         sys.exit(1)
     _save(project, trial, now)
+    if target and not project.settings.channels:
+        say("Its alerts show in the report alone until scrapewatch.toml has a `[channels.NAME]`.")
     say(f"Start its history with `scrapewatch build {source.name}`.")
 
 
@@ -112,18 +114,13 @@ def try_(names: tuple[str, ...], pages: int | None, save: bool, now: datetime) -
 def repair(name: str, write: bool, now: datetime) -> None:
     """Find a source's selectors again after a redesign, from its last values."""
     from scrapewatch.assist.repair import apply_repair, find_repair
-    from scrapewatch.cli.assist_output import print_failure, print_heading, print_outlook, print_repair, say
+    from scrapewatch.cli.assist_output import print_repair, say
 
     project = current_project()
     (source,) = project.sources([name])
     with _visiting(project, [source], now) as context:
         found = find_repair(source, context)
     print_repair(found)
-    print_heading(found.trial)
-    print_outlook(found.trial)
-    print_failure(found.trial)
-    if found.lost:
-        say(f"Could not find {found.lost} again; that is left for you to mend.")
     if found.after == found.before:
         say("There is nothing to edit.")
     elif not write:

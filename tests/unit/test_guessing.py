@@ -1,0 +1,62 @@
+"""What `add` makes of the awkward parts of listings."""
+
+import pytest
+from support.designs import GOODS, cards, each, framed
+
+from scrapewatch.assist.guess.page import Hints, guess_source
+from scrapewatch.extract.rows import read_listing
+from scrapewatch.model.web import Response
+from scrapewatch.sources.loading import build_source
+
+URL = "https://shop.example/"
+
+
+def guessed(content):
+    """The settings, and the first row as they read it."""
+    page = Response.of_html(URL, framed(content))
+    said = {key: value for key, value in guess_source(page, Hints({})).settings.items() if value}
+    return said, read_listing(build_source({"url": URL} | said, name="shop", file=""), page).readings[0].row
+
+
+def test_two_products_are_a_listing():
+    assert guessed("<h1>Kettles</h1>" + cards(GOODS[:2], lambda _: ""))[0]["rows"] == "li.product"
+
+
+def test_a_price_without_an_element_of_its_own():
+    _, row = guessed(each(GOODS, lambda g: f'<p><a href="{g.link}">{g.name}</a> – €{g.price}</p>'))
+    assert (row["name"], row["price"]) == (GOODS[0].name, GOODS[0].price)
+
+
+def test_a_table_s_headings_name_its_fields_and_numbers_are_no_key():
+    rows = each(GOODS, lambda g: f"<tr><td>{GOODS.index(g) + 1}<td>{g.price / 7:.4f}<td>{g.name}")
+    said, row = guessed(f"<table><thead><tr><th>No.<th>Weight<th>Item</thead>{rows}</table>")
+    assert (said["key"], list(row), str(row["weight"])) == (["item"], ["weight", "item"], "2.1357")
+
+
+def test_tags_are_one_list_and_never_the_name_or_the_link():
+    def quote(g):
+        tags = "".join(
+            f'<a class="tag" href="/{g.sku}{n}">{g.sku}{n}</a>' for n in range(1 + int(g.price) % 3)
+        )
+        return f'<div class="quote"><q class="text">Keep your {g.name} dry.</q><div class="tags">{tags}</div></div>'
+
+    assert guessed(each(GOODS, quote))[1] == {
+        "text": "Keep your Copper Kettle dry.",
+        "tags": ["K70010", "K70011", "K70012"],
+    }
+
+
+@pytest.mark.parametrize("identifier", ["item-{number}", "template--20417__product-grid-{sku}"])
+def test_row_numbers_and_a_template_s_ids_are_no_key(identifier):
+    def card(g):
+        name = identifier.format(number=GOODS.index(g) + 1, sku=g.sku)
+        return f'<li id="{name}"><a href="{g.link}">{g.name}</a><b>€{g.price}</b></li>'
+
+    assert guessed(each(GOODS, card))[0]["key"] == ["url"]
+
+
+def test_what_moves_with_the_clock_is_volatile():
+    posts = each(
+        GOODS, lambda g: f'<article><h2>{g.name}</h2><i class="age">{int(g.price)} hours ago</i></article>'
+    )
+    assert guessed(posts)[0]["fields"]["age"] == {"select": ".age", "volatile": True}
