@@ -26,12 +26,15 @@ def product_pages(
     pages = []
     for name, url in listed.items():
         key = key_of({"url": name}, ("url",))
-        parse = partial(_read, source, shops, name, (past and past.row(key)) or {})
+        parse = partial(read_product, source, shops, name, last=past.row(key) if past else None)
         pages.append(ItemPage(key, reader.visitor.start_request(url), parse))
     return pages
 
 
-def _read(source: Source, shops: Sequence[Shop], url: str, last: Row, response: Response) -> Listing:
+def read_product(
+    source: Source, shops: Sequence[Shop], url: str, response: Response, last: Row | None = None
+) -> Listing:
+    """`last` is the item as the history has it."""
     product = extract_product(
         response.text, with_fragment_of(url, response.url), shops=shops, locale=source.locale
     )
@@ -47,7 +50,7 @@ def _read(source: Source, shops: Sequence[Shop], url: str, last: Row, response: 
         raise DriftError(
             f'no price was found on {response.url}; try `door = "browser"`, or give the shop a recipe in `[[shops]]`'
         )
-    reading.row |= _withheld(reading.row, last)
+    reading.row |= _withheld(reading.row, last or {})
     return Listing([reading])
 
 
