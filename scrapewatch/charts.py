@@ -49,16 +49,13 @@ def sparkline(points: Sequence[tuple[int, Number]], until: int, width: int = 96,
     if not points:
         return ""
     recent = downsample(since(points, until - SPARKLINE_DAYS * DAY), width // 2)
-    shown = [(moment, float(value)) for moment, value in recent]
-    start, low, high = shown[0][0], min(v for _, v in shown), max(v for _, v in shown)
+    moments, values = [moment for moment, _ in recent], [float(value) for _, value in recent]
+    low, high = min(values), max(values)
     # The margin keeps the stroke inside the box, and the tail lets a change at `until` be seen.
     margin, tail = 2, 6
-
-    def x(moment: int) -> float:
-        return margin + (width - 2 * margin - tail) * (moment - start) / max(until - start, 1)
-
-    def y(value: float) -> float:
-        return margin + (height - 2 * margin) * ((high - value) / (high - low) if high > low else 0.5)
-
-    steps = "".join(f"H{x(moment):.0f}V{y(value):.0f}" for moment, value in shown[1:])
-    return f"M{margin} {y(shown[0][1]):.0f}{steps}H{width - margin}"
+    across = (width - 2 * margin - tail) / max(until - moments[0], 1)
+    xs = [round(margin + across * (moment - moments[0])) for moment in moments]
+    depths = [(high - value) / (high - low) if high > low else 0.5 for value in values]
+    ys = [round(margin + (height - 2 * margin) * depth) for depth in depths]
+    steps = "".join(map("H{}V{}".format, xs[1:], ys[1:]))
+    return f"M{margin} {ys[0]}{steps}H{width - margin}"

@@ -6,6 +6,7 @@ from decimal import Decimal
 from itertools import takewhile
 from operator import eq
 
+from babel import Locale
 from babel.numbers import format_currency
 
 from scrapewatch.model.values import Row, Value, currency_column, from_json, is_number, to_json
@@ -13,6 +14,7 @@ from scrapewatch.sources.shape import Shape
 
 LONGEST_TEXT = 140
 _CONTEXT = 30
+_ENGLISH = Locale("en")
 
 
 def counted(count: int, noun: str) -> str:
@@ -60,7 +62,7 @@ def shown(value: Value, currency: Value = None) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
     if is_number(value) and isinstance(currency, str) and len(str(value)) < 20 and "E" not in str(value):
-        return format_currency(Decimal(value), currency, locale="en", decimal_quantization=False)
+        return format_currency(Decimal(value), currency, locale=_ENGLISH, decimal_quantization=False)
     if isinstance(value, dict):
         fields = [name for name in value if not name.endswith(currency_column(""))]
         return clipped(

@@ -119,13 +119,9 @@ def test_every_download_opens_and_holds_what_the_page_says(page, served, tmp_pat
     assert (tmp_path / "video.mp4").read_bytes()[4:8] == b"ftyp"
 
 
-def test_the_video_plays_from_its_beginning(page, served):
-    page.goto(served)
-    page.wait_for_function("document.querySelector('video').readyState >= 2")
-    started_at = (
-        "video => { const playing = video.play(), at = video.currentTime; return playing.then(() => at) }"
-    )
-    assert page.locator("video").evaluate(started_at) == 0
+def test_the_video_shows_its_last_frame_and_plays_from_its_first(front):
+    front.wait_for_function("document.querySelector('video').ended")
+    assert front.locator("video").evaluate("video => (video.play().catch(() => {}), video.currentTime)") == 0
 
 
 def test_a_reader_steps_to_an_action_in_the_trace_and_sees_its_dom(page, served):
