@@ -44,10 +44,6 @@ class Store:
     def set_stock(self, sku: str, stock: int) -> None:
         self._stocks[sku] = stock
 
-    def clear_overrides(self) -> None:
-        self._prices.clear()
-        self._stocks.clear()
-
     def expire_sessions(self) -> None:
         self.sessions.clear()
 

@@ -132,6 +132,8 @@ def test_a_reader_steps_to_an_action_in_the_trace_and_sees_its_dom(page, served)
         snapshot = page.frame_locator("iframe.snapshot-visible")
         expect(snapshot.locator("li.product")).to_have_count(len(NOW))
         expect(snapshot.locator("li.product").first.locator("..")).to_have_css("display", "grid")
+        page.get_by_role("treeitem").first.click()
+        expect(snapshot.locator("li.product")).not_to_have_count(len(NOW))
 
 
 def test_from_a_file_the_trace_link_explains_preview(page, public):
