@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from scrapewatch.crawl.products import _read as read_product
+from scrapewatch.crawl.products import read_product
 from scrapewatch.extract.python_sources import Parse, run_parser
 from scrapewatch.extract.rows import Listing, Reader, Reading, read_detail, read_listing
 from scrapewatch.model.errors import FailureError
@@ -89,7 +89,7 @@ def _listing(
         parsers |= {follow.url: follow.parse for follow in follows if follow.parse}
         return Listing(readings, follows[0].url if follows else None)
     if source.format == "product":
-        return read_product(source, shops, page.url, {}, page)
+        return read_product(source, shops, page.url, page)
     if source.detail and is_later:
         return Listing([read_detail(source, page, source.detail.fields)])
     return read_listing(source, page)

@@ -134,7 +134,8 @@ def test_an_example_finds_its_column(add, site, scratch):
 
 
 def test_an_example_on_a_product_s_page(add, site, scratch):
-    site.routes["/"] = designs.product_page(GOODS[0], code="<p>Members pay <b class=club>€12.50</b></p>")
+    far_down = "<i></i>" * 1000 + "<p>Members pay <b class=club>€12.50</b></p>"
+    site.routes["/"] = designs.product_page(GOODS[0], code=far_down)
     add(site.url, "--example", "price=12,50")
     assert offers(scratch) == {GOODS[0].name: (Decimal("12.50"), True)}
 

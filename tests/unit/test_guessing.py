@@ -27,6 +27,16 @@ def test_a_price_without_an_element_of_its_own():
     assert (row["name"], row["price"]) == (GOODS[0].name, GOODS[0].price)
 
 
+def test_two_prices_side_by_side_are_told_apart():
+    def card(g):
+        prices = f'<b class="now">€{g.price}</b>' + (
+            "" if g.in_stock else f' <i class="then">€{g.price + 9}</i>'
+        )
+        return f'<li><a href="{g.link}">{g.name}</a><p class="cost">{prices}</p></li>'
+
+    assert guessed(each(GOODS, card))[0]["fields"]["price"]["select"] == ".now"
+
+
 def test_a_table_s_headings_name_its_fields_and_numbers_are_no_key():
     rows = each(GOODS, lambda g: f"<tr><td>{GOODS.index(g) + 1}<td>{g.price / 7:.4f}<td>{g.name}")
     said, row = guessed(f"<table><thead><tr><th>No.<th>Weight<th>Item</thead>{rows}</table>")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from selectolax.lexbor import LexborNode
@@ -18,6 +18,8 @@ from scrapewatch.assist.guess.selectors import (
     own_text,
     selectors_within,
 )
+from scrapewatch.extract.prices import price_text, read_price
+from scrapewatch.model.errors import UnreadableValueError
 
 _VALUE_ATTRIBUTES = re.compile(r"href|src|title|alt|content|datetime|value|id|class|aria-label|data-[\w-]+")
 FORMER_PRICE = re.compile(
@@ -26,6 +28,8 @@ FORMER_PRICE = re.compile(
     re.IGNORECASE,
 )
 _SAMPLED_ROWS = 24
+_NODES_OF_A_ROW = 150
+_NODES_OF_A_PAGE = 500
 MAX_ROWS = 100
 
 
@@ -79,6 +83,11 @@ class Column:
     @cached_property
     def is_money(self) -> bool:
         return self.length < 40 and most(self.filled, LOOKS_LIKE_MONEY.search)
+
+    @cached_property
+    def has_unreadable_price(self) -> bool:
+        """Such as two prices side by side, or one that is hidden or struck out."""
+        return not self.attribute and not all(map(_is_a_price, self.nodes))
 
     @cached_property
     def is_one_text(self) -> bool:
@@ -145,10 +154,10 @@ class Column:
         return " ".join((attribute(node, self.attribute) if self.attribute else node.text()).split())
 
 
-def columns_of(rows: Sequence[LexborNode], nodes_per_row: int = 150) -> list[Column]:
-    """In the order of the page."""
+def columns_of(rows: Sequence[LexborNode], sought: Sequence[str] = ()) -> list[Column]:
+    """In the order of the page. Far down a long row, only elements that mention a `sought` value count."""
     best: dict[tuple[tuple[int, ...], ...], Column] = {}
-    for css, rank in _selectors(rows, nodes_per_row).items():
+    for css, rank in _selectors(rows, sought).items():
         matches = tuple(row.css(css) if css else [row] for row in rows)
         found = tuple(tuple(node.mem_id for node in nodes) for nodes in matches)
         if any(found) and (found not in best or rank < best[found].rank):
@@ -160,15 +169,27 @@ def most(things: Sequence[Any], test: Callable[[Any], object]) -> bool:
     return sum(bool(test(thing)) for thing in things) >= 0.8 * len(things)
 
 
-def _selectors(rows: Sequence[LexborNode], nodes_per_row: int) -> dict[str, int]:
+def _selectors(rows: Sequence[LexborNode], sought: Sequence[str]) -> dict[str, int]:
+    size = _NODES_OF_A_PAGE if rows[0].tag == "html" else _NODES_OF_A_ROW
     # Rows of an odd make, such as the one on sale, show selectors that the others do not.
-    makes = {tuple(node.tag for node in islice(descendants(row), nodes_per_row)): row for row in rows}
+    makes = {tuple(node.tag for node in islice(descendants(row), size)): row for row in rows}
+    sampled = list({row.mem_id: row for row in [*rows[:3], *makes.values()]}.values())[:_SAMPLED_ROWS]
     return {
         css: rank
-        for row in [*rows[:3], *makes.values()][:_SAMPLED_ROWS]
-        for node in islice(descendants(row), nodes_per_row)
+        for row in sampled
+        for node in chain(islice(descendants(row), size), islice(_mentioning(row, sought), size))
         for rank, css in selectors_within(row, node)
     }
+
+
+def _mentioning(row: LexborNode, sought: Sequence[str]) -> Iterator[LexborNode]:
+    """With their parents, for a value that is spread over elements. Numbers are spelled in many ways."""
+    words = [max(re.findall(r"\w+", value.casefold()), key=len, default=value) for value in sought]
+    words = [word[-3:] if word.isdigit() else word for word in words]
+    for node in descendants(row) if words else ():
+        text = " ".join(filter(None, [own_text(node), *node.attributes.values()])).casefold()
+        if node.mem_id != row.mem_id and any(word in text for word in words):
+            yield from [node, *islice(ancestors(node), 1)]
 
 
 def _readings(element: Column) -> Iterator[Column]:
@@ -176,6 +197,14 @@ def _readings(element: Column) -> Iterator[Column]:
     for name in dict.fromkeys(name for node in element.nodes for name in node.attributes):
         if _VALUE_ATTRIBUTES.fullmatch(name):
             yield Column(element.css, name, element.rank, element.matches)
+
+
+def _is_a_price(node: LexborNode) -> bool:
+    try:
+        read_price(price_text(node))
+    except UnreadableValueError:
+        return False
+    return True
 
 
 def _is_heading(node: LexborNode) -> bool:

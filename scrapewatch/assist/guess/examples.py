@@ -19,9 +19,13 @@ def fields_by_example(columns: Sequence[Column], examples: Mapping[str, str], lo
     for name, example in examples.items():
         fits = [(fit, column) for column in columns if (fit := _fit(column, example, locale)) is not None]
         if fits:
-            _, column = min(fits, key=lambda pair: (-round(pair[1].coverage, 1), pair[0], pair[1].rank))
+            _, column = min(fits, key=lambda pair: _doubt(*pair))
             fields.add(name, column, **_settings(name, example, column))
     return fields
+
+
+def _doubt(fit: tuple[bool, bool, int], column: Column) -> tuple[object, ...]:
+    return -round(column.coverage, 1), column.is_money and column.has_unreadable_price, fit, column.weakness
 
 
 def _fit(column: Column, example: str, locale: str | None) -> tuple[bool, bool, int] | None:

@@ -137,6 +137,7 @@ def _price(columns: Sequence[Column], fields: Fields) -> None:
         return (
             round(-column.coverage, 1),
             column.has_former_price,
+            column.has_unreadable_price,
             round(column.length / 6),
             not _NAMES_A_PRICE.search(column.css),
         )

@@ -21,7 +21,6 @@ from scrapewatch.sources.locales import check_locale
 from scrapewatch.sources.shops import Shop
 
 Kind = Literal["product", "listing"]
-NODES_OF_A_PAGE = 1500
 _CANDIDATES = 8
 _FEW_ROWS = 5
 _FIRST_FIELDS = ("id", "sku", "name", "price", "in_stock")
@@ -121,7 +120,7 @@ def _place_in_file(name: str, said: Said) -> int:
 
 
 def _single_page(page: LexborNode, examples: Mapping[str, str]) -> Guess | None:
-    fields = fields_by_example(columns_of([page], NODES_OF_A_PAGE), examples, _locale(page))
+    fields = fields_by_example(columns_of([page], list(examples.values())), examples, _locale(page))
     settings = {"format": "product", **_localised(page, fields), "fields": fields.said}
     return Guess(settings) if len(fields.said) == len(examples) else None
 

@@ -8,7 +8,6 @@ from typing import Any
 from scrapewatch.assist.guess.columns import FORMER_PRICE, Column, columns_of
 from scrapewatch.assist.guess.feeds import lists_of_records, paths_in
 from scrapewatch.assist.guess.fields import Said, says_stock, stock_settings
-from scrapewatch.assist.guess.page import NODES_OF_A_PAGE
 from scrapewatch.assist.guess.rows import likely_rows
 from scrapewatch.extract.rows import Reader
 from scrapewatch.model.errors import DriftError, UnreadableValueError
@@ -30,12 +29,12 @@ class Table:
     columns: Sequence[Column] = ()
 
     @classmethod
-    def of(cls, source: Source, rows: Sequence[tuple[Reader, Any]], size: int = 150) -> "Table":
+    def of(cls, source: Source, rows: Sequence[tuple[Reader, Any]], sought: Sequence[str] = ()) -> "Table":
         rows = rows[:_ROWS_COMPARED]
         nodes = [node for _, node in rows]
         if source.format == "json":
             return cls(rows, paths_in(nodes, lists=True))
-        columns = sorted(columns_of(nodes, size), key=_doubt)
+        columns = sorted(columns_of(nodes, sought), key=_doubt)
         return cls(rows, [column.select for column in columns], columns)
 
     def values(self, spec: FieldSpec) -> list[Value]:
@@ -65,10 +64,10 @@ def row_tables(source: Source, reader: Reader) -> Iterator[tuple[str, int, Table
             yield selector, len(nodes), Table.of(source, [(reader, node) for node in nodes])
 
 
-def page_table(source: Source, readers: Sequence[Reader]) -> Table:
+def page_table(source: Source, readers: Sequence[Reader], sought: Sequence[str]) -> Table:
     """Whole pages as rows, for the fields of detail pages."""
     roots = [each.document.root if source.format == "json" else each.document.root.root for each in readers]
-    return Table.of(source, list(zip(readers, roots, strict=True)), NODES_OF_A_PAGE)
+    return Table.of(source, list(zip(readers, roots, strict=True)), sought)
 
 
 def _doubt(column: Column) -> tuple[object, ...]:

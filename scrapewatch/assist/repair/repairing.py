@@ -168,5 +168,6 @@ def _with_item_pages(plan: Plan, look: Look, known: Sequence[Row], link: str) ->
             items.append(item)
     selected = {name: spec for name, spec in fields.items() if spec.select}
     if readers:
-        plan_fields(plan, place, selected, page_table(source, readers), list(items), ())
+        sought = [str(item[name]) for item in items for name in selected if item.get(name)]
+        plan_fields(plan, place, selected, page_table(source, readers, sought), list(items), ())
     return plan
