@@ -18,15 +18,13 @@ from scrapewatch.sources.shops import Shop
 from scrapewatch.sources.source import Source
 
 
-def product_pages(
-    source: Source, reader: PageReader, shops: Sequence[Shop], past: Past | None = None
-) -> list[ItemPage]:
+def product_pages(source: Source, reader: PageReader, shops: Sequence[Shop], past: Past) -> list[ItemPage]:
     """An item is known by the address in the list, wherever that redirects to."""
     listed = {public_url(url): url for url in source.start_urls}
     pages = []
     for name, url in listed.items():
         key = key_of({"url": name}, ("url",))
-        parse = partial(read_product, source, shops, name, last=past.row(key) if past else None)
+        parse = partial(read_product, source, shops, name, last=past.row(key))
         pages.append(ItemPage(key, reader.visitor.start_request(url), parse))
     return pages
 
