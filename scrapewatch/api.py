@@ -1,4 +1,4 @@
-"""The whole public Python surface: what a Python source may import. All else can change."""
+"""What a Python source may import. With `scrapewatch.testing`, this is the whole public Python surface."""
 
 from scrapewatch.extract.python_sources import Page
 from scrapewatch.model.errors import DriftError

@@ -60,7 +60,9 @@ class PageReader:
         return ", ".join(filter(None, [source.wait_for or source.rows, source.expect.empty])) or None
 
     def address(self, request: Request) -> str:
-        parts = (without_fragment(request.url), (request.body or b"").decode())
+        # On a product page, the fragment can choose the variant.
+        url = request.url if self._source.format == "product" else without_fragment(request.url)
+        parts = (url, (request.body or b"").decode())
         return digest(*map(self._credentials.mask, parts))
 
     def last_visit(self, request: Request) -> Visit | None:

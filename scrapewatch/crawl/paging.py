@@ -25,8 +25,9 @@ class Pager:
     ends_on_empty = False
     """Whether an empty, missing or repeated page is how this listing ends."""
 
-    def __init__(self, start: Request) -> None:
+    def __init__(self, start: Request, ending: str = "the source has one page") -> None:
         self.start = start
+        self._ending = ending
 
     def first(self) -> Request:
         return self.start
@@ -36,7 +37,7 @@ class Pager:
         return None
 
     def after(self, page: Page, fresh: int) -> Request | End:
-        return End("the source has one page")
+        return End(self._ending)
 
 
 class NextLinks(Pager):
@@ -162,6 +163,10 @@ class ByValue(Pager):
 
 
 def pager_for(pages: Pages, start: Request) -> Pager:
+    if pages.scroll:
+        return Pager(
+            start, "the scroll reached its marker" if pages.done else "three scrolls brought no new key"
+        )
     if pages.next:
         return NextLinks(start, pages)
     if pages.number:

@@ -54,6 +54,8 @@ def read_product(
 
 def _withheld(row: Row, last: Row) -> Row:
     """A sold-out page often drops its price and codes. They have not changed, so the last ones stand."""
-    names = [name for name in PRODUCT_FIELDS if name != "in_stock" and row[name] is None]
+    names = [name for name in PRODUCT_FIELDS if row[name] is None]
+    # A page that no longer says "sold out" has news, even if we cannot read what it says now.
+    names = [name for name in names if last.get(name) is not False]
     names += [currency_column("price")] * ("price" in names)
     return {name: last.get(name) for name in names}

@@ -69,7 +69,7 @@ def _gather(
     if source.format == "product":
         # The product reader takes long to import, and listings do not need it.
         products = import_module("scrapewatch.crawl.products")
-        pages = products.product_pages(source, reader, context.project.settings.shops)
+        pages = products.product_pages(source, reader, context.project.settings.shops, past)
         read_item_pages(source, pages, reader, harvest, "product pages")
     elif source.cells:
         read_item_pages(source, cell_pages(source, reader, context.now.date()), reader, harvest, "cells")

@@ -3,12 +3,12 @@
 import re
 from collections import Counter
 from functools import cache, partial
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Protocol
 
 import jmespath
 import msgspec
 from jmespath.exceptions import JMESPathError
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
 from scrapewatch.extract.prices import price_text
 from scrapewatch.model.errors import DriftError
@@ -17,7 +17,7 @@ from scrapewatch.model.web import Response
 from scrapewatch.sources.kinds import split_selector
 
 MAX_HTML_DEPTH = 5000
-_TAG = re.compile(r"<(/?)([a-z][\w-]*)", re.IGNORECASE)
+_TAG = re.compile(r"<(/?)([a-z][\w-]*)")
 _NEED_NO_END_TAG = frozenset(
     "area base br col dd dt embed hr img input li link meta option p source td th tr track wbr".split()  # noqa: SIM905
 )
@@ -25,7 +25,7 @@ _DISPLAYED_ATTRIBUTES = ("title", "alt", "aria-label")
 _split = cache(split_selector)
 
 
-class Found(NamedTuple):
+class Found(msgspec.Struct, gc=False):
     value: Any
     for_machines: bool
     """From JSON or an attribute, where `75.000` is 75 in every locale."""
@@ -47,15 +47,13 @@ def parse_document(response: Response, format: str) -> Document:
 
 class HtmlDocument:
     def __init__(self, response: Response) -> None:
-        check_depth(response)
-        self.root = LexborHTMLParser(response.text)
+        self.root = parse_html(response.text, response.url)
 
     def nodes(self, under: LexborNode | LexborHTMLParser, selector: str) -> list[Any]:
-        found = under.css(selector) if selector else [under]
-        # A selector with a comma can return a node twice.
-        return (
-            list({node.mem_id: node for node in under.css(selector)}.values()) if "," in selector else found
-        )
+        if "," in selector:
+            # A selector with a comma can return a node twice.
+            return list({node.mem_id: node for node in under.css(selector)}.values())
+        return under.css(selector) if selector else [under]
 
     def values(
         self, under: LexborNode | LexborHTMLParser, selector: str, kind: str, many: bool
@@ -89,8 +87,9 @@ class JsonDocument:
 
     def values(self, under: Any, selector: str, kind: str, many: bool) -> list[Found]:
         found = self._search(under, selector)
-        each = found if many and isinstance(found, list) else [found]
-        return [Found(value, True) for value in each if value is not None]
+        if many and isinstance(found, list):
+            return [Found(value, True) for value in found if value is not None]
+        return [] if found is None else [Found(found, True)]
 
     def _search(self, under: Any, selector: str) -> Any:
         try:
@@ -111,18 +110,25 @@ def _member(name: str, node: Any) -> Any:
     return node.get(name) if isinstance(node, dict) else None
 
 
-def check_depth(response: Response) -> None:
+def parse_html(html: str, url: str) -> LexborHTMLParser:
+    check_depth(html, url)
+    # With its events, the parser takes time in proportion to the square of a <select>'s options.
+    return LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
+
+
+def check_depth(html: str, url: str) -> None:
     """Parsing HTML takes time in proportion to the square of its depth."""
-    if response.text.count("<") <= MAX_HTML_DEPTH:
+    if html.count("<") - html.count("</") <= MAX_HTML_DEPTH:
         return
     stack: list[str] = []
     open_tags: Counter[str] = Counter()
-    for closes, name in _TAG.findall(response.text.lower()):
+    for tag in _TAG.finditer(html.lower()):
+        closes, name = tag.groups()
         if not closes and name not in _NEED_NO_END_TAG:
             stack.append(name)
             open_tags[name] += 1
             if len(stack) > MAX_HTML_DEPTH:
-                raise DriftError(f"{response.url} nests its HTML more than {MAX_HTML_DEPTH:,} elements deep")
+                raise DriftError(f"{url} nests its HTML more than {MAX_HTML_DEPTH:,} elements deep")
         elif closes and open_tags[name]:
             closed = None
             while closed != name:

@@ -14,7 +14,7 @@ from scrapewatch.extract.documents import Found
 from scrapewatch.extract.prices import read_number, read_price
 from scrapewatch.model.errors import DefectError, UnreadableValueError
 from scrapewatch.model.urls import public_url
-from scrapewatch.model.values import Money, Value, is_number, to_json
+from scrapewatch.model.values import Money, Value, to_json
 from scrapewatch.sources.fields import FieldSpec
 
 MAX_FIELD_LENGTH = 100_000
@@ -23,6 +23,7 @@ PATTERN_SECONDS = 1
 _PLAIN_NUMBER = re.compile(r"-?\d+(\.\d+)?", re.ASCII)
 _FALSE = re.compile(r"false|no|n|off|0|.*(out ?of ?stock|sold ?out|unavailable|not (available|in stock)).*")
 _TRUE = re.compile(r"true|yes|y|on|[1-9]\d*|.*(in ?stock|available).*")
+_AS_THEY_ARE = {"int": int, "bool": bool}
 _compiled = cache(regex.compile)
 
 
@@ -36,7 +37,10 @@ class Place:
 
 def convert(found: Found, spec: FieldSpec, place: Place) -> Value | Money:
     """None where there is nothing to read."""
-    text = _as_text(found.value)
+    value: Value = found.value
+    if spec.pattern is None and spec.map is None and type(value) is _AS_THEY_ARE.get(spec.type):
+        return value
+    text = _as_text(value)
     if spec.pattern is not None:
         match = search(spec.pattern, text)
         if spec.type == "bool":
@@ -62,12 +66,12 @@ def search(pattern: str, text: str) -> regex.Match[str] | None:
 
 def _as_text(value: object) -> str:
     if isinstance(value, str):
-        if len(text := " ".join(value.split())) > MAX_FIELD_LENGTH:
+        if len(text := " ".join(value.split(None, MAX_FIELD_LENGTH))) > MAX_FIELD_LENGTH:
             raise UnreadableValueError(f"longer than {MAX_FIELD_LENGTH:,} characters; narrow the selector")
         return text
     if isinstance(value, list | dict):
         raise UnreadableValueError("is a list or an object; select one value in it, or set `many = true`")
-    return format(_bounded(Decimal(value)), "f") if is_number(value) else to_json(value)
+    return format(_bounded(value), "f") if isinstance(value, Decimal) else to_json(value)
 
 
 def _bounded(number: Decimal) -> Decimal:
@@ -115,7 +119,7 @@ def _bool(text: str, *_: object) -> bool:
 
 def _url(text: str, for_machines: bool, spec: FieldSpec, place: Place) -> str:
     try:
-        return public_url(urljoin(place.url, text))
+        return public_url(text if text.startswith(("http://", "https://")) else urljoin(place.url, text))
     except ValueError:
         raise UnreadableValueError(f"{text[:80]!r} is not an address") from None
 

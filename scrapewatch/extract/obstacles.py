@@ -3,7 +3,8 @@
 import re
 from typing import Literal
 
-from selectolax.lexbor import LexborHTMLParser
+from scrapewatch.extract.documents import parse_html
+from scrapewatch.model.errors import DriftError
 
 Obstacle = Literal["CAPTCHA", "maintenance", "login"]
 
@@ -34,9 +35,12 @@ _LONGEST_OBSTACLE = 1500
 
 def obstacle_in(html: str) -> Obstacle | None:
     """Ask this only of a page that lacks what was expected of it."""
-    tree = LexborHTMLParser(html)
+    try:
+        tree = parse_html(html, "the page")
+    except DriftError:
+        return None
     tree.strip_tags(["script", "style", "template"])
-    text = " ".join(tree.text(separator=" ").split()).lower()
+    text = " ".join(tree.text(separator=" ").split(maxsplit=_LONGEST_OBSTACLE)).lower()
     is_bare = len(text) <= _LONGEST_OBSTACLE
     if not is_bare:
         text = " ".join(node.text() for node in tree.css("title, h1")).lower()

@@ -46,7 +46,7 @@ class Page:
 
     @cached_property
     def soup(self) -> "BeautifulSoup":
-        check_depth(self._response)
+        check_depth(self.text, self.url)
         # Only Python sources use BeautifulSoup, so only they pay for its import.
         soup: BeautifulSoup = import_module("bs4").BeautifulSoup(self.text, "html.parser")
         return soup

@@ -62,12 +62,12 @@ class Reader:
     def value(self, node: Any, spec: FieldSpec) -> Value | Money:
         if spec.fields:
             return self._records(node, spec)
-        values = [
-            value for found in self.raw(node, spec) if (value := convert(found, spec, self.place)) is not None
-        ]
-        if spec.many:
-            return [value.amount if isinstance(value, Money) else value for value in values]
-        return values[0] if values else spec.default
+        found = self.raw(node, spec)
+        if not spec.many:
+            value = convert(found[0], spec, self.place) if found else None
+            return spec.default if value is None else value
+        values = (convert(each, spec, self.place) for each in found)
+        return [each.amount if isinstance(each, Money) else each for each in values if each is not None]
 
     def _records(self, node: Any, spec: FieldSpec) -> list[Value]:
         readings = [self.read(each, spec.fields) for each in self.document.nodes(node, spec.select) or []]

@@ -70,6 +70,14 @@ def test_detail_pages_that_are_missing_are_named_and_not_removed(serve, scratch,
         )
 
 
+def test_add_needs_no_hints_for_the_books(serve, scratch, site):
+    _, books = serve("books")
+    scratch.cli("add", site.url, "--name", "shop")
+    scratch.night()
+    found = sorted((item["name"], item["price"]) for item in scratch.items().values())
+    assert found == sorted((book["title"], Decimal(book["price"])) for book in books)
+
+
 def test_only_a_browser_sees_the_quotes(serve, scratch, site):
     source, quotes = serve("quotes")
     # Only the first of the script pages was saved, and not the library that it loads.

@@ -80,6 +80,11 @@ def test_a_sold_out_page_that_hides_its_price_changes_only_the_stock(scratch, si
     ]
 
 
+def test_stock_that_can_no_longer_be_read_is_no_change(scratch, site, urls):
+    site.routes["/0"] = page('<p class="price">$60.00</p>')
+    assert (scratch.night().changes, scratch.items()[urls[0]]["in_stock"]) == (0, True)
+
+
 def test_the_same_price_from_another_part_of_the_page_is_no_change(scratch, site, urls):
     site.routes["/0"] = page("", json_ld(product(offer(60))))
     scratch.night()

@@ -4,12 +4,9 @@ import re
 from functools import cached_property
 from urllib.parse import parse_qsl, unquote
 
-from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
-
-from scrapewatch.extract.documents import MAX_HTML_DEPTH, check_depth
+from scrapewatch.extract.documents import parse_html
 from scrapewatch.extract.prices.places import place_of
 from scrapewatch.extract.product.values import text_of
-from scrapewatch.model.web import Response
 
 _URL = re.compile(r"(?:(?:\w+:)?//[^/?#]*)?([^?#]*)\??([^#]*)#?(.*)", re.DOTALL)
 # Scripts without spaces are compared by character.
@@ -59,10 +56,7 @@ class Address:
 
 class Page:
     def __init__(self, html: str, url: str | None, locale: str | None, currency: str | None = None) -> None:
-        if html.count("<") - html.count("</") > MAX_HTML_DEPTH:
-            check_depth(Response.of_html(url or "the page", html))
-        # With its events, the parser takes time in proportion to the square of a <select>'s options.
-        self.tree = LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
+        self.tree = parse_html(html, url or "the page")
         self.url = url or self._attribute("link[rel=canonical]", "href") or self.meta.get("og:url")
         self.address = Address(self.url)
         language = self._attribute("html", "lang") or self.meta.get("og:locale")
