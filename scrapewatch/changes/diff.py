@@ -1,8 +1,9 @@
 """The decision about one item: its new state, what to report, and what to remember."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
 from decimal import Decimal
+
+from msgspec import Struct, field
 
 from scrapewatch.changes.edits import Edit
 from scrapewatch.changes.points import Point, new_points, points_of
@@ -16,8 +17,7 @@ _MOST_DIGITS = 14
 _ADDED, _REMOVED, _RELISTED = Change("added"), Change("removed"), Change("relisted")
 
 
-@dataclass(slots=True)
-class Update:
+class Update(Struct, gc=False):
     key: str
     old: Stored | None
     state: ItemState
@@ -57,7 +57,7 @@ class Differ:
         update = Update(new.key, old, "seen", new.data)
         if not old or not old.data or self._edit.baseline:
             update.changes = [] if self._edit.rescoped else [_ADDED]
-            update.points = list(self._points(from_json(new.data))) if self._source.tracked else []
+            update.points = self._points(from_json(new.data)) if self._source.tracked else []
             return update
         before, after = from_json(old.data), from_json(new.data)
         reported = from_json(old.reported) if old.reported else {}
@@ -82,7 +82,7 @@ class Differ:
         forget = not kept and not edit.baseline and not edit.rescoped
         return Update(old.key, old, "gone", kept, old.reported if kept else None, changes, [], forget)
 
-    def _points(self, row: Row) -> Iterator[Point]:
+    def _points(self, row: Row) -> list[Point]:
         return points_of(row, self._source.tracked, self._fields)
 
     def _compare(self, before: Row, after: Row) -> tuple[list[Change], Row]:

@@ -23,17 +23,21 @@ class Coverage:
 def coverage_of(rows: Iterable[tuple[str, bool]]) -> Coverage:
     """Each row is its JSON, and whether it was readable."""
     count = unreadable = occupied = 0
-    layouts: Counter[tuple[tuple[str, ...], tuple[bool, ...]]] = Counter()
+    layouts: Counter[tuple[str, ...]] = Counter()
+    blanks: Counter[str] = Counter()
     for data, readable in rows:
         row = from_json(data)
         count += 1
         unreadable += not readable
         occupied += bool(row.get(CELL_COUNT))
-        layouts[tuple(row), tuple([value is not None and value != [] for value in row.values()])] += 1
+        layouts[tuple(row)] += 1
+        # Most rows have every value, which their text shows sooner.
+        if ":null" in data or ":[]" in data:
+            blanks.update([name for name, value in row.items() if value is None or value == []])
     filled: dict[str, int] = {}
-    for (names, has_values), times in layouts.items():
-        for name, has_value in zip(names, has_values, strict=True):
-            filled[name] = filled.get(name, 0) + has_value * times
+    for names, times in layouts.items():
+        for name in names:
+            filled[name] = filled.get(name, -blanks[name]) + times
     return Coverage(count, unreadable, filled, occupied)
 
 

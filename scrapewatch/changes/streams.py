@@ -1,12 +1,13 @@
 """Yesterday's items and tonight's rows, side by side. Both come in key order, so memory stays flat."""
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from scrapewatch.model.runs import ItemState
 
 
-class Stored(NamedTuple):
+class Stored(Struct, gc=False):
     key: str
     data: str | None
     """JSON; None once the item is gone and not kept."""
@@ -16,7 +17,7 @@ class Stored(NamedTuple):
     version: int | None = None
 
 
-class Seen(NamedTuple):
+class Seen(Struct, gc=False, order=True):
     key: str
     data: str
     readable: bool = True

@@ -17,7 +17,10 @@ def hold(history: History, source: int, run: int, findings: Findings, stage: Sta
     db.execute("INSERT INTO held_runs VALUES (?, ?, ?)", [source, run, to_json(findings)])
     db.executemany(
         "INSERT INTO held_rows VALUES (?, ?, ?, ?, ?)",
-        ((source, position, *row[:3]) for position, row in enumerate(stage.in_walk_order())),
+        (
+            (source, position, row.key, row.data, row.readable)
+            for position, row in enumerate(stage.in_walk_order())
+        ),
     )
     db.executemany(
         "INSERT INTO held_pages VALUES (?, ?)", ((source, page[2]) for page in stage.packed_visits())

@@ -3,13 +3,14 @@
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable
-from itertools import count, islice
+from itertools import chain, count, islice
 
 from scrapewatch.changes.diff import Update
 from scrapewatch.changes.streams import Stored
 from scrapewatch.model.values import Value, to_json
 
 _BATCH = 2000
+_ROWS_AN_INSERT = 250
 _NEW_ITEM = "INSERT INTO items (id, source, key, state, first_run, version) VALUES (?, ?, ?, 'seen', ?, ?)"
 _CHANGED_ITEM = """
 UPDATE items SET state = ?1, version = ?2, reported = ?3,
@@ -20,17 +21,19 @@ _NEW_STATE = "INSERT INTO states VALUES (?, ?, ?)"
 _END_VERSION = "UPDATE versions SET until_run = ? WHERE id = ?"
 _NEW_VERSION = "INSERT INTO versions VALUES (?, ?, ?, NULL, ?)"
 _FORGET_POINTS = "DELETE FROM points WHERE item = ?"
-_FIRST_POINT = "INSERT OR IGNORE INTO points VALUES (?, ?, ?, ?, ?, ?)"
+# sqlite3 is slow to bind None, so the statements that a baseline runs for every item do without it.
+_LIFECYCLE_CHANGE = "INSERT INTO changes (run, item, field, kind) VALUES (?, ?, '', ?)"
+_FIRST_POINT = "INSERT OR IGNORE INTO points VALUES (?, ?, ?, ?, ?, nullif(?, ''))"
 # After a gap or an edit, only the points themselves know whether a value is new.
 _NEXT_POINT = """
-INSERT INTO points SELECT ?1, ?2, ?3, ?4, ?5, ?6 WHERE NOT EXISTS (
+INSERT INTO points SELECT ?1, ?2, ?3, ?4, ?5, nullif(?6, '') WHERE NOT EXISTS (
     SELECT 1 FROM (
         SELECT value, currency FROM points WHERE item = ?1 AND field = ?2 AND variant = ?3
         ORDER BY run DESC LIMIT 1
-    ) WHERE json_extract(value, '$') IS json_extract(?5, '$') AND currency IS ?6
+    ) WHERE json_extract(value, '$') IS json_extract(?5, '$') AND coalesce(currency, '') = ?6
 )
 """
-_NEW_CHANGE = "INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?, ?)"
+_FIELD_CHANGE = "INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?, ?)"
 
 
 class ItemWriter:
@@ -52,7 +55,7 @@ class ItemWriter:
                 item = self._change_item(update, update.old) if update.old else self._add_item(update)
                 self._add_news(item, update)
             for statement, rows in self._pending.items():
-                self._db.executemany(statement, rows)
+                _execute_for_all(self._db, statement, rows)
             self._pending.clear()
 
     def _add_item(self, update: Update) -> int:
@@ -83,16 +86,31 @@ class ItemWriter:
         return version
 
     def _add_news(self, item: int, update: Update) -> None:
-        for field, variant, value, currency in update.points:
-            point = (item, field, variant, self._run, to_json(value), currency and str(currency))
-            self._pending[_NEXT_POINT if update.old else _FIRST_POINT].append(point)
+        points = self._pending[_NEXT_POINT if update.old else _FIRST_POINT]
+        for point in update.points:
+            currency = str(point.currency or "")
+            points.append((item, point.field, point.variant, self._run, to_json(point.value), currency))
         for change in update.changes:
+            if change.field is None:
+                self._pending[_LIFECYCLE_CHANGE].append((self._run, item, change.kind))
+                continue
             percent = None if change.percent is None else float(change.percent)
             values = (_json(change.before), _json(change.after), percent)
-            self._pending[_NEW_CHANGE].append((self._run, item, change.field or "", change.kind, *values))
+            self._pending[_FIELD_CHANGE].append((self._run, item, change.field, change.kind, *values))
 
     def _highest(self, query: str, *arguments: object) -> int:
         return self._db.execute(query, arguments).fetchone()[0] or 0
+
+
+def _execute_for_all(db: sqlite3.Connection, statement: str, rows: list[tuple[object, ...]]) -> None:
+    """An INSERT of many rows takes half the time that `executemany` does."""
+    insert, _, values = statement.partition(" VALUES ")
+    if not values:
+        db.executemany(statement, rows)
+        return
+    for start in range(0, len(rows), _ROWS_AN_INSERT):
+        chunk = rows[start : start + _ROWS_AN_INSERT]
+        db.execute(f"{insert} VALUES {', '.join([values] * len(chunk))}", [*chain.from_iterable(chunk)])
 
 
 def _json(value: Value) -> str | None:

@@ -8,7 +8,7 @@ from scrapewatch.changes.diff import Update
 from scrapewatch.history.database import History
 from scrapewatch.history.runs import Run
 from scrapewatch.model.runs import Check
-from scrapewatch.model.values import digest, to_json
+from scrapewatch.model.values import digest, to_json_bytes
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Meter:
         for update in updates:
             if update.changes:
                 self.changes += len(update.changes)
-                self._hash.update(to_json([update.key, update.changes]).encode())
+                self._hash.update(to_json_bytes((update.key, update.changes)))
             yield update
 
     def write(self, run: Run, source: int, check: Check, to_be_sent: bool) -> None:

@@ -4,6 +4,7 @@ import sqlite3
 import threading
 from collections.abc import Iterator
 from decimal import Decimal
+from itertools import starmap
 
 import msgspec
 
@@ -47,7 +48,7 @@ class Past:
         """In key order, a batch at a time, so that items already passed can be written meanwhile."""
         last = ""
         while batch := self._select(_ITEMS, self._id, last, _BATCH):
-            yield from map(Stored._make, batch)
+            yield from starmap(Stored, batch)
             last = batch[-1]["key"]
 
     def row(self, key: str) -> Row | None:

@@ -2,14 +2,17 @@
 
 import sqlite3
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from itertools import starmap
+
+from msgspec import Struct
 
 from scrapewatch.changes.streams import Seen
 from scrapewatch.history.visits import Visit
 
 _SCHEMA = """
+PRAGMA page_size = 16384;
 PRAGMA journal_mode = OFF;
-PRAGMA cache_size = -16000;
+PRAGMA cache_size = -32000;
 CREATE TABLE rows (position INTEGER PRIMARY KEY, key TEXT UNIQUE, data TEXT, readable, page, trail);
 CREATE TABLE pages (address TEXT PRIMARY KEY, position, facts);
 BEGIN;
@@ -17,7 +20,7 @@ BEGIN;
 _BATCH = 1000
 
 
-class Staged(NamedTuple):
+class Staged(Struct, gc=False):
     key: str
     data: str
     readable: bool = True
@@ -39,7 +42,9 @@ class Stage:
 
     def add(self, row: Staged) -> Staged | None:
         """Returns the row that has this key already, and leaves its values as they are."""
-        if self._db.execute("INSERT OR IGNORE INTO rows VALUES (NULL, ?, ?, ?, ?, ?)", row).rowcount:
+        # sqlite3 is slow to bind a bool.
+        values = (row.key, row.data, int(row.readable), row.page, row.trail)
+        if self._db.execute("INSERT OR IGNORE INTO rows VALUES (NULL, ?, ?, ?, ?, ?)", values).rowcount:
             self.count += 1
             return None
         earlier = self.get(row.key)
@@ -61,11 +66,16 @@ class Stage:
         """Rows may be replaced while this is being read."""
         query = "SELECT key, data, readable, page, trail FROM rows WHERE position BETWEEN ? AND ?"
         for first in range(1, self.count + 1, _BATCH):
-            yield from map(Staged._make, self._db.execute(query, [first, first + _BATCH - 1]).fetchall())
+            yield from starmap(Staged, self._db.execute(query, [first, first + _BATCH - 1]).fetchall())
+
+    def contents(self) -> Iterator[tuple[str, bool]]:
+        """Each row's JSON, and whether it was readable."""
+        return self._db.execute("SELECT data, readable FROM rows")
 
     def in_key_order(self) -> Iterator[Seen]:
         if not self._keyless:
-            return map(Seen._make, self._db.execute("SELECT key, data, readable FROM rows ORDER BY key"))
+            # The plus sign makes SQLite sort, which is faster than jumping about the table in the index's order.
+            return starmap(Seen, self._db.execute("SELECT key, data, readable FROM rows ORDER BY +key"))
         readable = (row for row in self.in_walk_order() if row.readable)
         return (Seen(f'{{"_row":"{number:09}"}}', row.data) for number, row in enumerate(readable, 1))
 

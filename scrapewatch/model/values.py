@@ -1,6 +1,7 @@
 """What a row holds, and its JSON form, in which numbers keep their exact digits."""
 
 import hashlib
+from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any, TypeAlias, TypeGuard
@@ -10,8 +11,8 @@ import msgspec
 Value: TypeAlias = str | int | Decimal | bool | list["Value"] | dict[str, "Value"] | None
 Row: TypeAlias = dict[str, Value]
 
-_encoder = msgspec.json.Encoder(decimal_format="number")
-_decoder = msgspec.json.Decoder(float_hook=Decimal)
+to_json_bytes: Callable[[object], bytes] = msgspec.json.Encoder(decimal_format="number").encode
+from_json: Callable[[str | bytes], Any] = msgspec.json.Decoder(float_hook=Decimal).decode
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,13 +32,9 @@ def is_number(value: object) -> TypeGuard[int | Decimal]:
 
 
 def to_json(value: object) -> str:
-    return _encoder.encode(value).decode()
-
-
-def from_json(text: str | bytes) -> Any:
-    return _decoder.decode(text)
+    return to_json_bytes(value).decode()
 
 
 def digest(*parts: object) -> str:
     """A short, stable id for anything that has a JSON form."""
-    return hashlib.sha256(_encoder.encode(parts)).hexdigest()[:24]
+    return hashlib.sha256(to_json_bytes(parts)).hexdigest()[:24]
