@@ -1,4 +1,4 @@
-"""Sets up what is missing, then runs scrapewatch: `python build.py [ARGS]`, or `python build.py test`."""
+"""Sets up what is missing, then runs `scrapewatch ARGS`. The words `test` and `benchmark` are its own."""
 
 import hashlib
 import os
@@ -91,10 +91,13 @@ def test(pytest_args: list[str]) -> int:
 def main(args: list[str]) -> int:
     if sys.version_info < (3, 11):  # noqa: UP036 - this file is the first thing that an older Python runs
         sys.exit("scrapewatch needs Python 3.11 or newer.")
-    is_test = args[:1] == ["test"]
-    install("[dev,tracker]" if is_test else "[tracker]" if {"tracker", "--tracker"} & set(args) else "")
+    job, *rest = args or ["build"]
+    is_ours = job in ("test", "benchmark")
+    install("[dev,tracker]" if is_ours else "[tracker]" if {"tracker", "--tracker"} & set(args) else "")
     provide_browser()
-    return int(test(args[1:])) if is_test else run(*MODULE, "scrapewatch", *(args or ["build"]))
+    if is_ours:
+        return int(test(rest)) if job == "test" else run(PYTHON, "-m", "benchmarks", *rest)
+    return run(*MODULE, "scrapewatch", job, *rest)
 
 
 if __name__ == "__main__":

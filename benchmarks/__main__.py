@@ -1,0 +1,37 @@
+"""Runs the named benchmarks, or all, and prints a Markdown table. Exits 1 if a goal is missed."""
+
+import argparse
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from benchmarks.crawling import growth, hosts, render, scrape, start
+from benchmarks.limits import limits
+from benchmarks.measuring import Figure
+from benchmarks.storing import million, month, small
+
+BENCHMARKS: dict[str, Callable[[Path], Iterator[Figure]]] = {
+    each.__name__: each for each in (scrape, month, small, million, hosts, render, start, growth, limits)
+}
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser("python build.py benchmark", description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(BENCHMARKS))
+    names = parser.parse_args().names or list(BENCHMARKS)
+    if unknown := [name for name in names if name not in BENCHMARKS]:
+        parser.error(f"there is no benchmark {unknown[0]}; the choices are {', '.join(BENCHMARKS)}")
+    print("| Name | Work | Measured | Goal |\n|---|---|---|---|")
+    missed = False
+    for name in names:
+        with tempfile.TemporaryDirectory() as folder:
+            for figure in BENCHMARKS[name](Path(folder)):
+                goal = figure.goal if figure.is_met else f"**missed:** {figure.goal}"
+                print(f"| `{name}` | {figure.work} | {figure.measured} | {goal} |", flush=True)
+                missed |= not figure.is_met
+    return missed
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,114 @@
+"""Whole commands against a server: `scrape` beside Scrapy, many hosts at once, and growth."""
+
+import shutil
+import sqlite3
+from collections.abc import Iterator
+from contextlib import ExitStack, closing
+from functools import partial
+from pathlib import Path
+
+from benchmarks.measuring import HERE, SCRAPEWATCH, Cost, Figure, measure, medians, peer, require
+from benchmarks.shop import HTML_SOURCE, JSON_SOURCE, Shop, serving, write_source
+
+
+def scrape(folder: Path) -> Iterator[Figure]:
+    shop = Shop(10_000, changes=200)
+    with serving(shop.html_page) as url:
+        write_source(folder, "shop", url, HTML_SOURCE)
+        first, later, scrapy = medians(
+            partial(_first_night, folder, shop),
+            partial(_next_night, folder, shop),
+            partial(_scrapy, folder, shop, url),
+            times=5,
+        )
+    yield Figure("Scrapy on 500 pages of 50 KB, 10,000 items", str(scrapy))
+    for night, cost in (("first night", first), ("a later night", later)):
+        share = cost.cpu / scrapy.cpu
+        is_met = share <= 0.5 and cost.megabytes < 100
+        yield Figure(f"`scrape` of the same, {night}", f"{cost}; {share:.2f}× Scrapy", "0.5×, 100 MB", is_met)
+
+
+def hosts(folder: Path) -> Iterator[Figure]:
+    shop, delay = Shop(400), 0.5
+    with ExitStack() as stack:
+        for number in range(20):
+            url = stack.enter_context(serving(shop.html_page))
+            write_source(folder, f"shop-{number}", url, f"delay = {delay}\n{HTML_SOURCE}")
+        (cost,) = medians(partial(_first_night, folder, shop))
+    # robots.txt and 20 pages have 20 pauses between them.
+    share = cost.wall / (20 * delay)
+    yield Figure(
+        "20 hosts of 20 pages, 0.5 s delay",
+        f"{cost.wall:.2f} s; {share:.2f}× the pauses",
+        "1.15×",
+        share <= 1.15,
+    )
+
+
+def render(folder: Path) -> Iterator[Figure]:
+    _two_nights(folder, 100_000)
+    (cost,) = medians(partial(measure, *SCRAPEWATCH, "render", folder=folder))
+    is_met = cost.cpu <= 15 and cost.megabytes <= 200
+    yield Figure("`render` of 100,000 items with all downloads", str(cost), "15 CPU s, 200 MB", is_met)
+
+
+def growth(folder: Path) -> Iterator[Figure]:
+    for size in (10_000, 100_000, 1_000_000):
+        project = folder / str(size)
+        first, later = _two_nights(project, size)
+        rendered = measure(*SCRAPEWATCH, "render", folder=project)
+        yield Figure(
+            f"{size:,} items by JSON: first `scrape`; second; `render`", f"{first}; {later}; {rendered}"
+        )
+
+
+def start(folder: Path) -> Iterator[Figure]:
+    (cost,) = medians(partial(measure, *SCRAPEWATCH, "--help", folder=folder), times=11)
+    yield Figure("`scrapewatch --help`", f"{cost.wall:.2f} s", "0.2 s", cost.wall <= 0.2)
+
+
+def _two_nights(project: Path, size: int) -> tuple[Cost, Cost]:
+    shop = Shop(size, changes=size // 50)
+    with serving(shop.json_page) as url:
+        write_source(project, "shop", url, JSON_SOURCE)
+        return _first_night(project, shop), _next_night(project, shop)
+
+
+def _first_night(project: Path, shop: Shop) -> Cost:
+    shutil.rmtree(project / "data", ignore_errors=True)
+    return _night(project, shop.size, shop.size)
+
+
+def _next_night(project: Path, shop: Shop) -> Cost:
+    shop.night += 1
+    return _night(project, shop.size, shop.changes)
+
+
+def _night(project: Path, records: int, changes: int) -> Cost:
+    cost = measure(*SCRAPEWATCH, "scrape", folder=project)
+    with closing(sqlite3.connect(project / "data/scrapewatch.sqlite3")) as db:
+        found = db.execute(
+            "SELECT DISTINCT records, changes FROM checks WHERE run = (SELECT max(id) FROM runs)"
+        )
+        require(
+            found.fetchall() == [(records, changes)], "scrapewatch did not find the shop's items and changes"
+        )
+    return cost
+
+
+def _scrapy(folder: Path, shop: Shop, url: str) -> Cost:
+    items = folder / "items.jsonl"
+    settings = ["-L", "WARNING", "-s", "ROBOTSTXT_OBEY=1", "-s", "TELNETCONSOLE_ENABLED=0"]
+    cost = measure(
+        peer("scrapy"),
+        "runspider",
+        HERE / "spider.py",
+        "-a",
+        f"url={url}",
+        "-O",
+        items,
+        *settings,
+        folder=folder,
+    )
+    require(items.read_text().count("\n") == shop.size, "Scrapy did not find the shop's items")
+    return cost
