@@ -51,7 +51,7 @@ def add(
     target: str | None,
     now: datetime,
 ) -> None:
-    """Write a source and a fixture for a product's page, a listing or a JSON feed."""
+    """Write a source for a product, a listing or a JSON feed."""
     from scrapewatch.assist.adding import Wish, address_of, draft_source, probe_for
     from scrapewatch.assist.guess.page import Hints
     from scrapewatch.cli.assist_output import print_failure, print_file, print_heading, print_rows, say
@@ -112,7 +112,7 @@ def try_(names: tuple[str, ...], pages: int | None, save: bool, now: datetime) -
 @now_option
 @directory_option
 def repair(name: str, write: bool, now: datetime) -> None:
-    """Find a source's selectors again after a redesign, from its last values."""
+    """Find a source's selectors again after a redesign."""
     from scrapewatch.assist.repair import apply_repair, find_repair
     from scrapewatch.cli.assist_output import print_repair, say
 

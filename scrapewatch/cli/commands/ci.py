@@ -13,7 +13,7 @@ from scrapewatch.cli.options import current_project, directory_option, now_optio
 @click.option("--from", "given", metavar="URL_OR_FILE", help="A published site or database, or a backup.")
 @click.option("--reset", is_flag=True, help="Start afresh, and never return to the history so far.")
 def restore(given: str | None, reset: bool) -> None:
-    """Bring back the history, from GitHub's artifacts, Pages and releases, or from a copy.
+    """Bring back the history, from GitHub or from a copy.
 
     Reads GITHUB_API_URL, GITHUB_REPOSITORY and GITHUB_TOKEN. If it cannot tell whether there is a
     history, or which copy is the latest, it writes nothing and exits with 3.
@@ -44,7 +44,7 @@ def backup(folder: Path) -> None:
 @directory_option
 @now_option
 def archive(now: datetime) -> None:
-    """Attach the history to a dated GitHub release, unless that was done in the past week."""
+    """Attach the history to a dated GitHub release, once a week."""
     from scrapewatch.fetch import Client
     from scrapewatch.restore import archive
 
@@ -61,7 +61,7 @@ def archive(now: datetime) -> None:
     "--json", "as_json", is_flag=True, help="Print a list of {test, class, message, rule, guessed}."
 )
 def triage(files: tuple[Path, ...], as_json: bool) -> None:
-    """Sort the failures in pytest's JUnit XML into drift, timeout, infra and defect."""
+    """Sort the failures in JUnit XML by who must fix them."""
     from scrapewatch.ci.results import triage_as_json, triage_as_text
 
     click.echo((triage_as_json if as_json else triage_as_text)(current_project(), files))
