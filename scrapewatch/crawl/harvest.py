@@ -1,5 +1,7 @@
 """Gathers one source's rows on the stage, with all that the gate will want to know about them."""
 
+import threading
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
@@ -17,6 +19,8 @@ from scrapewatch.sources.source import Source
 
 MAX_ROWS = 5_000_000
 MAX_NAMED_PROBLEMS = 1000
+# Each start URL numbers its pages in a range of its own, so that neighbours stay neighbours whichever host is faster.
+_POSITIONS_A_TRAIL = 10**9
 
 
 @dataclass(frozen=True)
@@ -29,12 +33,16 @@ class Stop:
 
 
 class Harvest:
+    """Hosts are read side by side; whoever adds to it meanwhile holds `lock`."""
+
     def __init__(self, source: Source, stage: Stage, check: Check, progress: Progress) -> None:
         self._source = source
         self._progress = progress
         self.stage = stage
         self.check = check
-        self.stops: list[Stop] = []
+        self.lock = threading.Lock()
+        self.stops: dict[int, Stop] = {}
+        self._trail_lengths: Counter[int] = Counter()
         self.problems: list[Problem] = []
         self.doubts: list[str] = []
         """Reasons to hold the run that only the walk can know."""
@@ -47,10 +55,10 @@ class Harvest:
 
     def add(self, page: Page, reread: Callable[[], Page], trail: int = 0) -> list[Reading]:
         """Returns the rows that this start URL had not shown yet."""
-        self.stops.append(Stop(page.request, reread, bool(page.readings)))
+        position = self.add_stop(Stop(page.request, reread, bool(page.readings)), trail)
         fresh = []
         for number, reading in enumerate(page.readings, 1):
-            row = Staged(reading.key, to_json(reading.row), not reading.errors, len(self.stops) - 1, trail)
+            row = Staged(reading.key, to_json(reading.row), not reading.errors, position, trail)
             if earlier := self.stage.add(row):
                 self._require_same(earlier, reading.row, number, page.url)
                 self.check.repeats += 1
@@ -61,8 +69,20 @@ class Harvest:
         if self.stage.count > MAX_ROWS:
             raise DriftError(f"the source has more than {MAX_ROWS:,} rows; split it, or narrow `rows`")
         self.counted += len(fresh)
-        self.count_page(page, page.visit.changed(position=len(self.stops) - 1))
+        self.count_page(page, page.visit.changed(position=position))
         return fresh
+
+    def add_stop(self, stop: Stop, trail: int) -> int:
+        position = trail * _POSITIONS_A_TRAIL + self._trail_lengths[trail]
+        self._trail_lengths[trail] += 1
+        self.stops[position] = stop
+        return position
+
+    def around(self, position: int) -> set[int]:
+        """The page at this position, or its start URL's last if tonight's walk was shorter, and its neighbours."""
+        trail = position // _POSITIONS_A_TRAIL
+        nearest = min(position, trail * _POSITIONS_A_TRAIL + self._trail_lengths[trail] - 1)
+        return {each for each in (nearest - 1, nearest, nearest + 1) if each in self.stops}
 
     def count_page(self, page: Page, visit: Visit) -> None:
         self.stage.remember(visit)

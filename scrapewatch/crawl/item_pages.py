@@ -1,28 +1,23 @@
 """Pages that each hold one item: products and cells. A failed one costs only its item."""
 
 from collections import Counter
-from collections.abc import Generator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import partial
-from queue import SimpleQueue
 
 from scrapewatch.crawl.harvest import Harvest
-from scrapewatch.crawl.pages import Page, PageReader, Parse
+from scrapewatch.crawl.pages import PageReader, Parse
 from scrapewatch.crawl.requests import with_values
+from scrapewatch.crawl.side_by_side import run_by_host
 from scrapewatch.extract.cells import grid, sum_up
 from scrapewatch.extract.keys import key_of
 from scrapewatch.extract.rows import Listing, Reading
 from scrapewatch.history.stage import Staged
 from scrapewatch.model.errors import DriftError, FailureError
-from scrapewatch.model.urls import host_of
 from scrapewatch.model.values import Row
 from scrapewatch.model.web import Request, Response
 from scrapewatch.sources.source import Source
-
-_HOSTS_AT_ONCE = 32
 
 
 @dataclass(frozen=True)
@@ -60,15 +55,20 @@ def read_item_pages(
     chosen = pages[: source.pages.first]
     harvest.check.complete = len(chosen) == len(pages)
     allowance = Allowance(source, harvest, len(chosen), what)
-    with closing(_by_host(source, chosen, reader)) as results:
-        for item, result in results:
-            if isinstance(result, FailureError):
-                allowance.spend(item.key, item.request.url, result)
+
+    def read(item: ItemPage) -> None:
+        fetch = partial(reader.read, item.request, item.parse, reader.awaited_rows)
+        try:
+            page = fetch()
+        except FailureError as error:
+            with harvest.lock:
+                allowance.spend(item.key, item.request.url, error)
                 harvest.stage.add(Staged(item.key, "{}", readable=False))
-            else:
-                harvest.add(
-                    result, partial(reader.read, item.request, item.parse, reader.awaited_rows, afresh=True)
-                )
+        else:
+            with harvest.lock:
+                harvest.add(page, partial(fetch, afresh=True))
+
+    run_by_host(source, ((item.request.url, partial(read, item)) for item in chosen))
     harvest.endings.append(f"all {what} were asked for")
 
 
@@ -86,41 +86,3 @@ def cell_pages(source: Source, reader: PageReader, today: date) -> list[ItemPage
         ItemPage(key_of(cell, source.key_fields), with_values(start, cell), partial(parse, cell))
         for cell in grid(source.cells, today)
     ]
-
-
-def _by_host(
-    source: Source, pages: Sequence[ItemPage], reader: PageReader
-) -> Generator[tuple[ItemPage, Page | FailureError], None, None]:
-    """Hosts are read side by side; a browser or a login belongs to one thread."""
-    hosts: dict[str, list[ItemPage]] = {}
-    for page in pages:
-        hosts.setdefault(host_of(page.request.url), []).append(page)
-    if len(hosts) == 1 or source.door == "browser" or source.login:
-        yield from ((page, _attempt(page, reader)) for page in pages)
-        return
-    results: SimpleQueue[tuple[ItemPage, Page | FailureError] | None] = SimpleQueue()
-
-    def work(remaining: list[ItemPage]) -> None:
-        try:
-            for page in remaining:
-                results.put((page, _attempt(page, reader)))
-        finally:
-            results.put(None)
-
-    with ThreadPoolExecutor(_HOSTS_AT_ONCE) as pool:
-        workers = [pool.submit(work, remaining) for remaining in hosts.values()]
-        try:
-            for _ in workers:
-                yield from iter(results.get, None)
-        finally:
-            for remaining in hosts.values():
-                remaining.clear()
-    for worker in workers:
-        worker.result()
-
-
-def _attempt(item: ItemPage, reader: PageReader) -> Page | FailureError:
-    try:
-        return reader.read(item.request, item.parse, reader.awaited_rows)
-    except FailureError as error:
-        return error

@@ -14,7 +14,7 @@ from scrapewatch.fetch.statuses import NOT_MODIFIED, http_date
 from scrapewatch.history.past import Past
 from scrapewatch.history.visits import Visit
 from scrapewatch.model.errors import DriftError, InfraError
-from scrapewatch.model.urls import public_url, without_fragment
+from scrapewatch.model.urls import host_of, public_url, without_fragment
 from scrapewatch.model.values import digest
 from scrapewatch.model.web import Request, Response
 from scrapewatch.sources.source import FINGERPRINT, Source
@@ -70,7 +70,8 @@ class PageReader:
 
     def read(self, request: Request, parse: Parse, awaited: str | None, afresh: bool = False) -> Page:
         last = self.last_visit(request)
-        self.visitor.site_closes_pages |= bool(last and last.closed)
+        if last and last.closed:
+            self.visitor.hosts_that_close_pages.add(host_of(request.url))
         stored = self._stored_listing(last) if last and last.validators and not afresh else None
         response = self.visitor.open(request, awaited, last.validators if last and stored else {})
         if response.status != NOT_MODIFIED:
@@ -135,7 +136,7 @@ class PageReader:
             size=response.size,
             next=listing.next if is_reusable else None,
             total=listing.total,
-            closed=self.visitor.site_closes_pages,
+            closed=host_of(response.url) in self.visitor.hosts_that_close_pages,
         )
 
     def _is_public(self, text: str) -> bool:

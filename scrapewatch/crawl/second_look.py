@@ -24,14 +24,12 @@ def look_for_missing_items(
 
     `read` fetches a page of the last walk that this one left out. After an edit there is none.
     """
-    walked = {reader.address(stop.request): position for position, stop in enumerate(harvest.stops)}
-    last = len(harvest.stops) - 1
+    walked = {reader.address(stop.request): position for position, stop in harvest.stops.items()}
     suspects: set[int] = set()
     unwalked = []
     for visit in past.walk():
         if not harvest.stage.has_all(visit.keys):
-            position = walked.get(visit.address, min(visit.position or 0, last))
-            suspects.update(range(max(position - 1, 0), min(position + 1, last) + 1))
+            suspects |= harvest.around(walked.get(visit.address, visit.position or 0))
             if (
                 visit.address not in walked
                 and visit.url

@@ -35,7 +35,7 @@ class Visitor:
         self._credentials = credentials
         self._stack = stack
         self._logins = 0
-        self.site_closes_pages = False
+        self.hosts_that_close_pages: set[str] = set()
         self.session: Session = context.client.session(self._manners())
 
     def start_request(self, url: str) -> Request:
@@ -97,13 +97,14 @@ class Visitor:
             if is_cut_json(response):
                 raise BrokenConnectionError(f"the JSON from {response.url} was cut short; try again later")
         elif self._source.expect.closing_tag:
-            if is_cut_html(response, self.site_closes_pages) and not obstacle_in(response.text):
+            host = host_of(response.url)
+            if is_cut_html(response, host in self.hosts_that_close_pages) and not obstacle_in(response.text):
                 raise BrokenConnectionError(
                     f"{response.url} was cut short before </html>; "
                     "if the site really writes its pages so, set `expect.closing_tag = false`"
                 )
-            # Different shops write their pages differently.
-            self.site_closes_pages |= self._source.format != "product" and is_closed(response)
+            if is_closed(response):
+                self.hosts_that_close_pages.add(host)
 
     def _open_unless_lapsed(self, request: Request, awaited: str | None, login: Login) -> Response | None:
         try:

@@ -1,6 +1,5 @@
 """Walking a listing from a start URL to its end."""
 
-from collections.abc import Callable
 from functools import partial
 
 from scrapewatch.crawl.early_stops import Feed, end_at_seen
@@ -8,6 +7,7 @@ from scrapewatch.crawl.harvest import Harvest, Stop
 from scrapewatch.crawl.pages import Page, PageReader
 from scrapewatch.crawl.paging import End, Pager, pager_for
 from scrapewatch.crawl.scroll import scroll_through
+from scrapewatch.crawl.side_by_side import run_by_host
 from scrapewatch.extract.rows import Reading
 from scrapewatch.fetch.statuses import GONE
 from scrapewatch.history.past import Past
@@ -32,13 +32,8 @@ class Walk:
         self._detail_columns = {*details, *map(currency_column, details)}
 
     def run(self) -> None:
-        for trail, url in enumerate(self._source.start_urls):
-            pager = pager_for(self._source.pages, self._reader.visitor.start_request(url))
-            feed = self._feed()
-            end = self._follow(pager, trail, feed)
-            self._harvest.endings.append(end.reason)
-            self._harvest.check.complete &= end.is_complete and not (feed and self._past)
-            self._harvest.watermark = feed.mark if feed else None
+        starts = enumerate(map(self._reader.visitor.start_request, self._source.start_urls))
+        run_by_host(self._source, ((start.url, partial(self._walk, start, trail)) for trail, start in starts))
 
     def read(self, request: Request, afresh: bool = False) -> Page:
         if self._source.pages.scroll:
@@ -51,28 +46,33 @@ class Walk:
                 }
         return page
 
+    def _walk(self, start: Request, trail: int) -> None:
+        harvest, feed, totals = self._harvest, self._feed(), list[int]()
+        end = self._follow(pager_for(self._source.pages, start), trail, feed, totals)
+        with harvest.lock:
+            self._add_total(totals, start)
+            harvest.endings.append(end.reason)
+            harvest.check.complete &= end.is_complete and not (feed and self._past)
+            harvest.watermark = feed.mark if feed else None
+
     def _feed(self) -> Feed | None:
         watermark = self._source.pages.watermark
         return Feed(watermark, self._past.watermark if self._past else None) if watermark else None
 
-    def _follow(self, pager: Pager, trail: int, feed: Feed | None) -> End:
-        request, sizes, totals = pager.first(), list[int](), list[int]()
-        while True:
-            page = self._page_or_end(request, pager, sizes, totals)
-            if isinstance(page, End):
-                self._harvest.stops.append(Stop(request, self._rereader(request)))
-                step: Request | End = page
-            else:
-                fresh = self._harvest.add(page, self._rereader(request), trail)
-                sizes.append(len(page.readings))
-                step = self._next_step(pager, page, fresh, feed, len(sizes))
-            if isinstance(step, End):
-                self._add_total(totals, pager.start, is_cursor=bool(self._source.pages.cursor))
-                return step
-            request = step
-
-    def _rereader(self, request: Request) -> Callable[[], Page]:
-        return partial(self.read, request, afresh=True)
+    def _follow(self, pager: Pager, trail: int, feed: Feed | None, totals: list[int]) -> End:
+        step: Request | End = pager.first()
+        sizes: list[int] = []
+        while isinstance(step, Request):
+            page = self._page_or_end(step, pager, sizes, totals)
+            reread = partial(self.read, step, afresh=True)
+            with self._harvest.lock:
+                if isinstance(page, End):
+                    self._harvest.add_stop(Stop(step, reread), trail)
+                    return page
+                fresh = self._harvest.add(page, reread, trail)
+            sizes.append(len(page.readings))
+            step = self._next_step(pager, page, fresh, feed, len(sizes))
+        return step
 
     def _page_or_end(self, request: Request, pager: Pager, sizes: list[int], totals: list[int]) -> Page | End:
         try:
@@ -144,7 +144,7 @@ class Walk:
             )
         return early or step
 
-    def _add_total(self, totals: list[int], start: Request, is_cursor: bool) -> None:
+    def _add_total(self, totals: list[int], start: Request) -> None:
         """A total can fall while we walk. Under a cursor, later answers count only what is left."""
         if not self._source.expect.total:
             return
@@ -152,5 +152,5 @@ class Walk:
             raise DriftError(
                 f"`expect.total` finds no number on {start.url}; check its selector and `pattern`"
             )
-        total = totals[0] if is_cursor else min(totals)
+        total = totals[0] if self._source.pages.cursor else min(totals)
         self._harvest.stated_total = (self._harvest.stated_total or 0) + total

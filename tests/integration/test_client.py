@@ -4,6 +4,7 @@ from itertools import pairwise
 
 import pytest
 from support.projects import InstantClock
+from support.shop import item, listing
 from support.site import Raw, Reply, in_turn, redirect, serving_site
 
 from scrapewatch.fetch import Client, Manners, Network
@@ -219,3 +220,17 @@ def test_a_host_that_hangs_delays_no_other(shop, scratch):
         slow.routes["/"] = lambda asked: "<p>late</p>" if others_done.wait(60) else 403
         scratch.source(f'url = "{slow.url}"\nrows = "p"\ntimeout = 100\nfields.text = ""', name="a-slow-one")
         assert [check.status for check in scratch.run().checks] == ["ok", "ok"]
+
+
+def test_the_hosts_of_one_source_are_walked_side_by_side(shop, scratch):
+    others_done = threading.Event()
+    shop.answer(5, lambda asked: others_done.set() or shop.page(5))
+    with serving_site() as slow:
+        unclosed = listing([item("far")]).removesuffix("</body></html>")
+        slow.routes["/"] = lambda asked: unclosed if others_done.wait(60) else 403
+        shop.define(f'urls = ["{shop.site.url}/?page=1"]\ntimeout = 100')
+        file = scratch.root / "scrapers/shop.toml"
+        file.write_text(file.read_text().replace(f"{shop.site.url}/?page=1", slow.url, 1))
+        assert scratch.night().records == 51
+        shop.remove(1)
+        assert (scratch.night().traffic.requests, scratch.changes()) == (2 + 6 + 2, [("001", "removed")])
