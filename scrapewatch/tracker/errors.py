@@ -26,6 +26,12 @@ class NotSignedInError(RefusedError):
     code = "not_signed_in"
 
 
+class StaleRequestError(NotSignedInError):
+    """Rightly signed, but too old or used before."""
+
+    code = "stale_request"
+
+
 class ForbiddenError(RefusedError):
     http_status = 403
     code = "forbidden"

@@ -67,6 +67,9 @@ class Limits(Section):
     watches: Count = 1000
     sign_ins_per_hour: Count = 5
     """To one mailbox. One address may ask for six times as many."""
+    install_reports_per_hour: Count = 120
+    account_reports_per_hour: Count = 240
+    address_reports_per_hour: Count = 1200
     emails_per_second: Rate = 20
     pushes_per_second: Rate = 100
 

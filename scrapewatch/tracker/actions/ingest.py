@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
+from scrapewatch.tracker.actions.grading import grade_reports
 from scrapewatch.tracker.actions.planning import interval_of, with_second_look
 from scrapewatch.tracker.context import Tracker
 from scrapewatch.tracker.queues import Job
@@ -33,7 +34,7 @@ class Settlement(NamedTuple):
 def ingest(tracker: Tracker, connection: Connection, observations: Sequence[Observation]) -> list[Judgement]:
     """A judgement for each observation. The cost is mostly per call, so pass a hundred if you can."""
     batch = _Batch.of(tracker, connection, {seen.listing_id for seen in observations})
-    judgements = [batch.observe(seen) for seen in observations]
+    judgements = [batch.observe(seen) for seen in grade_reports(connection, observations, batch.now)]
     batch.write(connection)
     return judgements
 

@@ -42,7 +42,8 @@ def replan(tracker: Tracker, connection: Connection, ids: Collection[int], *, ma
     found, wanted, changed = listings.lock(connection, ids), demands.of(connection, ids, now), []
     for listing in found:
         demand = wanted[listing.id]
-        plan = schedule.brought_forward(listing.plan, demand, interval_of(tracker, listing, demand, now))
+        every = interval_of(tracker, listing, demand, now)
+        plan = schedule.brought_forward(listing.plan, demand, every, listing.price.checked_at)
         plan = plan._replace(match_after=now) if match else plan
         planned = with_second_look(tracker, listing._replace(plan=plan), demand)
         if planned != listing:

@@ -12,7 +12,7 @@ from scrapewatch.tracker.queues import Job
 from scrapewatch.tracker.rules.health import incidents_in
 from scrapewatch.tracker.rules.schedule import delivery_retry
 from scrapewatch.tracker.rules.spans import DAY
-from scrapewatch.tracker.storage import accounts, demand, fleet, health, listings
+from scrapewatch.tracker.storage import accounts, demand, fleet, health, installs, listings
 from scrapewatch.tracker.wording import templates
 
 _SIGN_IN_TRIES = 8
@@ -55,7 +55,12 @@ def tell_operator(tracker: Tracker, email: str, news: list[str], at: float, fail
 
 def tidy(tracker: Tracker) -> None:
     now = tracker.now()
-    for forget in (accounts.forget_expired, fleet.forget_expired, health.forget_old_checks):
+    for forget in (
+        accounts.forget_expired,
+        fleet.forget_expired,
+        health.forget_old_checks,
+        installs.forget_old_reports,
+    ):
         with tracker.database.write() as connection:
             forget(connection, now)
     tracker.queues.prune(now)

@@ -31,6 +31,7 @@ class Observation:
     source: str = "page"
     seconded_by: str | None = None
     """A source, independent of the first, that saw the same."""
+    market: str | None = None
 
 
 class Price(NamedTuple):
@@ -50,6 +51,8 @@ class Price(NamedTuple):
     settled_at: float | None = None
     settled_in_stock: bool = False
     confirmed_by: Confirmation | None = None
+    market: str | None = None
+    """The language tag of the page, as our crawler gets it."""
 
     @property
     def is_doubtful(self) -> bool:
@@ -146,7 +149,13 @@ def _repeats_held(price: Price, seen: Observation) -> bool:
 
 
 def _recorded(price: Price, seen: Observation) -> Price:
-    price = price._replace(in_stock=seen.in_stock, checked_at=seen.observed_at, held_cents=None, held_at=None)
+    price = price._replace(
+        in_stock=seen.in_stock,
+        checked_at=seen.observed_at,
+        held_cents=None,
+        held_at=None,
+        market=seen.market or price.market,
+    )
     if seen.price_cents in (None, price.price_cents):
         return price
     return price._replace(currency=seen.currency, price_cents=seen.price_cents, changed_at=seen.observed_at)

@@ -61,6 +61,8 @@ class Plan(NamedTuple):
     problem: str | None = None
     rejected: bool = False
     """The last failure was the address's own: no product, no permission."""
+    hinted_at: float | None = None
+    """When the latest crawl that an untrusted report asked for was due."""
 
 
 def hurried(plan: Plan, at: float) -> Plan:
@@ -70,24 +72,34 @@ def hurried(plan: Plan, at: float) -> Plan:
     return plan._replace(next_check_at=min(plan.next_check_at, at), priority=Priority.URGENT)
 
 
-def brought_forward(plan: Plan, demand: Demand, every: float) -> Plan:
+def hinted(plan: Plan, now: float, pause: float) -> Plan:
+    """The first hint is followed at once. However many come, they cause one crawl in each `pause`."""
+    due = now
+    if plan.hinted_at is not None:
+        is_followed = plan.hinted_at <= (plan.fetched_at or 0)
+        due = max(now, plan.hinted_at + pause) if is_followed else plan.hinted_at
+    return hurried(plan, due)._replace(hinted_at=due)
+
+
+def brought_forward(plan: Plan, demand: Demand, every: float, checked_at: float | None) -> Plan:
     """After demand has grown."""
     due = plan.next_check_at
     if plan.fetched_at is not None and not plan.failures:
-        due = min(due, plan.fetched_at + every)
+        due = min(due, _due(plan.fetched_at, checked_at or 0, every))
     return plan._replace(next_check_at=due, priority=min(plan.priority, demand.priority), tier=demand.tier)
 
 
 def after_fetch(plan: Plan, demand: Demand, every: float, at: float) -> Plan:
-    return Plan(at + every, demand.priority, demand.tier, plan.match_after, fetched_at=at)
+    return Plan(
+        at + every, demand.priority, demand.tier, plan.match_after, fetched_at=at, hinted_at=plan.hinted_at
+    )
 
 
 def after_report(plan: Plan, every: float, at: float) -> Plan:
     """Someone else's look puts ours off, but by no more than a few intervals, and never an urgent one."""
     if plan.priority == Priority.URGENT or plan.fetched_at is None:
         return plan
-    latest = plan.fetched_at + _MOST_INTERVALS_UNFETCHED * every
-    return plan._replace(next_check_at=max(plan.next_check_at, min(at + every, latest)))
+    return plan._replace(next_check_at=max(plan.next_check_at, _due(plan.fetched_at, at, every)))
 
 
 def after_failure(plan: Plan, problem: str, *, rejected: bool, now: float, shortest: float) -> Plan:
@@ -124,6 +136,10 @@ def store_pause(failures: int, shortest: float) -> float:
 
 def delivery_retry(failures: int) -> float:
     return _doubling(2, failures, HOUR)
+
+
+def _due(fetched_at: float, checked_at: float, every: float) -> float:
+    return min(max(fetched_at, checked_at) + every, fetched_at + _MOST_INTERVALS_UNFETCHED * every)
 
 
 def _doubling(first: float, failures: int, longest: float) -> float:

@@ -84,6 +84,14 @@ push_subscriptions = _numbered(
     Column("p256dh", Text, nullable=False),
     Column("auth", Text, nullable=False),
 )
+installs = _numbered(
+    "installs",
+    _owner("user_id", "users", nullable=False, index=True),
+    Column("public_key", Text, nullable=False, unique=True),
+    Column("created_at", Double, nullable=False),
+    _counter("trust"),
+    Column("trust_rose_at", Double),
+)
 
 # The catalogue
 
@@ -122,6 +130,7 @@ listings = _numbered(
     Column("settled_at", Double),
     _flag("settled_in_stock"),
     Column("confirmed_by", Text),
+    Column("market", Text),
     # rules.schedule.Plan
     Column("next_check_at", Double, nullable=False),
     Column("priority", Integer, nullable=False),
@@ -131,6 +140,7 @@ listings = _numbered(
     _counter("failures"),
     Column("problem", Text),
     _flag("rejected"),
+    Column("hinted_at", Double),
     Index("listings_due", "store", "priority", "next_check_at"),
     *(
         _sparse("listings", name)
@@ -151,6 +161,17 @@ views = Table(
     _owner("listing_id", "listings", primary_key=True),
     Column("day", Integer, primary_key=True),
     _counter("count"),
+)
+reports = Table(
+    "reports",
+    metadata,
+    _owner("listing_id", "listings", primary_key=True),
+    _owner("install_id", "installs", primary_key=True, index=True),
+    Column("is_change", Boolean, primary_key=True),
+    Column("price_cents", BigInteger, nullable=False),
+    Column("available", Boolean, nullable=False),
+    Column("observed_at", Double, nullable=False),
+    _flag("pending"),
 )
 
 # History

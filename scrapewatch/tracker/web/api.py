@@ -49,6 +49,14 @@ def get_listing(tracker: TheTracker, listing_id: PathId) -> ListingView:
     return ListingView.of(reading.listing(tracker, listing_id))
 
 
+@router.get("/listings/{listing_id}/watches", tags=["watches"])
+def list_listings_watches(tracker: TheTracker, user: Caller, listing_id: PathId) -> shapes.Watches:
+    """Your watches that cover it, those of its product too."""
+    listing = reading.listing(tracker, listing_id)
+    own = [each for each in watching.page(tracker, user) if listing.id in each.listing_ids]
+    return shapes.Watches(watches=list(map(WatchView.of, own)))
+
+
 @public.get("/drops", tags=["prices"])
 def biggest_drops(site: TheSite) -> shapes.Drops:
     """The 100 confirmed prices that are furthest below those of 24 hours ago. Needs no account."""

@@ -17,7 +17,16 @@ from scrapewatch.tracker.chart_cache import TouchReader
 from scrapewatch.tracker.context import Tracker
 from scrapewatch.tracker.errors import DatabaseUnavailableError
 from scrapewatch.tracker.repeating import repeating
-from scrapewatch.tracker.web import account_pages, api, charts, monitoring, operations, pages
+from scrapewatch.tracker.web import (
+    account_pages,
+    api,
+    charts,
+    extension_api,
+    extension_pages,
+    monitoring,
+    operations,
+    pages,
+)
 from scrapewatch.tracker.web.guard import Guard
 from scrapewatch.tracker.web.rendering import handle_errors
 from scrapewatch.tracker.web.site import Site
@@ -27,9 +36,11 @@ ROUTERS = [
     charts.router,
     api.router,
     api.public,
+    extension_api.router,
     monitoring.router,
     pages.router,
     account_pages.router,
+    extension_pages.router,
     operations.router,
 ]
 _TOUCH_SECONDS = 0.1

@@ -3,13 +3,16 @@
 from typing import Annotated
 
 from fastapi import Depends, Form, Request, Response
+from fastapi.concurrency import run_in_threadpool
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
 from scrapewatch.model.urls import origin_of
-from scrapewatch.tracker.actions import accounts, allowances
+from scrapewatch.tracker.actions import accounts, allowances, installs
+from scrapewatch.tracker.actions.installs import SignedRequest
 from scrapewatch.tracker.errors import ForbiddenError, NotSignedInError
 from scrapewatch.tracker.rules.spans import MINUTE
 from scrapewatch.tracker.storage.accounts import User
+from scrapewatch.tracker.storage.installs import Install
 from scrapewatch.tracker.web.site import Site, address_of, site_of
 
 COOKIE = "scrapewatch_session"
@@ -58,9 +61,27 @@ def submitter(request: Request, csrf: Annotated[str, Form()] = "") -> User:
     return user
 
 
+async def _signing_install(request: Request) -> Install | None:
+    scheme, _, credentials = request.headers.get("authorization", "").partition(" ")
+    if scheme.lower() != "signed":
+        return None
+    site, query = site_of(request), request.scope["query_string"]
+    site.admit(address_of(request))
+    target = request.scope["raw_path"] + (b"?" + query if query else b"")
+    signed = SignedRequest(credentials, request.method, target, await request.body())
+    return await run_in_threadpool(installs.signer_of, site.tracker, signed)
+
+
+_SigningInstall = Annotated[Install | None, Depends(_signing_install)]
+
+
 def caller(
-    request: Request, bearer: Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)]
+    request: Request,
+    bearer: Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)],
+    install: _SigningInstall,
 ) -> User:
+    if install:
+        return _counted(request, install.user)
     if bearer:
         return _counted(request, accounts.user_for(site_of(request).tracker, bearer.credentials, "api"))
     user = member(request)
@@ -69,6 +90,12 @@ def caller(
     else:
         _require_csrf(request, request.headers.get("x-csrf-token", ""))
     return user
+
+
+def signer(_user: Annotated[User, Depends(caller)], install: _SigningInstall) -> Install:
+    if install is None:
+        raise ForbiddenError("this request must be signed by a paired extension")
+    return install
 
 
 def is_operator(request: Request, user: User | None) -> bool:
@@ -100,3 +127,4 @@ def _counted(request: Request, user: User | None) -> User:
 Member = Annotated[User, Depends(member)]
 Submitter = Annotated[User, Depends(submitter)]
 Caller = Annotated[User, Depends(caller)]
+Signer = Annotated[Install, Depends(signer)]

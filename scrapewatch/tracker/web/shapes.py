@@ -18,6 +18,7 @@ PathId = Annotated[int, Path(ge=1, le=LARGEST_ID)]
 Text = Annotated[str, Form()]
 BodyId = Annotated[int, Field(ge=1, le=LARGEST_ID, strict=True)]
 Cents = Annotated[int, Field(ge=1, le=HIGHEST_PRICE, strict=True)]
+Currency = Annotated[str, Field(pattern=r"^[A-Z]{3}$")]
 Channels = Annotated[list[Channel], Field(min_length=1, max_length=10)]
 Endpoint = Annotated[str, Field(pattern=r"^[!-~]+$", max_length=LONGEST_URL)]
 Base64 = Annotated[str, Field(pattern=r"^[A-Za-z0-9_+/=-]+$", max_length=200)]
@@ -45,7 +46,7 @@ class NewWatch(Strict):
     listing_id: BodyId | None = None
     product_id: BodyId | None = Field(None, description="Covers all the product's stores.")
     target_price_cents: Cents
-    currency: Annotated[str, Field(pattern=r"^[A-Z]{3}$")] | None = Field(
+    currency: Currency | None = Field(
         None, description="Default: that of the listing, or of the product's first listing."
     )
     channels: Channels = ["email"]
@@ -155,8 +156,11 @@ class WatchView(BaseModel):
         )
 
 
-class WatchPage(BaseModel):
+class Watches(BaseModel):
     watches: list[WatchView]
+
+
+class WatchPage(Watches):
     next_cursor: str | None
 
 

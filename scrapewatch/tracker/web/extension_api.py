@@ -1,0 +1,82 @@
+"""The /v1 routes that serve the browser extension."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Request
+from pydantic import BaseModel, Field
+
+from scrapewatch.extract.product.recipes import bundled_shops
+from scrapewatch.tracker.actions import installs, reporting
+from scrapewatch.tracker.rules.addresses import LONGEST_URL
+from scrapewatch.tracker.rules.trust import Sight
+from scrapewatch.tracker.web.auth import Signer, caller
+from scrapewatch.tracker.web.shapes import Cents, Currency, Strict, failures
+from scrapewatch.tracker.web.site import TheTracker, address_of
+
+router = APIRouter(prefix="/v1", tags=["extension"], responses=failures(400, 401, 403, 413, 422, 429, 503))
+
+
+class PageSignature(Strict):
+    market: Annotated[str, Field(max_length=35)] | None = Field(
+        None, description="The page's language tag, such as `en-GB`."
+    )
+    currency: Currency | None = Field(None, description="The currency that the page as a whole is in.")
+
+
+class NewObservation(Strict):
+    listing_url: Annotated[str, Field(max_length=LONGEST_URL)]
+    price_cents: Cents
+    currency: Currency
+    in_stock: Annotated[bool, Field(strict=True)] | None
+    page_signature: PageSignature
+    observed_at: Annotated[float, Field(gt=0, allow_inf_nan=False, strict=True)]
+
+
+class VerdictView(BaseModel):
+    status: reporting.Status
+    reason: str | None = Field(description="Why it was discarded.")
+
+
+class InstallView(BaseModel):
+    email: str
+    trusted: bool
+
+
+class Recipe(BaseModel):
+    domains: list[str]
+    product_id: str = Field(description="A regular expression that only the URLs of products match.")
+
+
+class Recipes(BaseModel):
+    recipes: list[Recipe]
+
+
+@router.post("/observations", status_code=202)
+def report_price(request: Request, tracker: TheTracker, install: Signer, new: NewObservation) -> VerdictView:
+    """Must be signed by a paired install."""
+    page = new.page_signature
+    sight = Sight(new.price_cents, new.currency, new.in_stock, new.observed_at, page.market, page.currency)
+    verdict = reporting.receive(tracker, install, address_of(request), new.listing_url, sight)
+    return VerdictView(status=verdict.status, reason=verdict.reason)
+
+
+@router.get("/install")
+def get_install(install: Signer) -> InstallView:
+    """The install that signed this request."""
+    return InstallView(email=install.user.email, trusted=install.trust.is_trusted)
+
+
+@router.delete("/install", status_code=204)
+def unpair_install(tracker: TheTracker, install: Signer) -> None:
+    installs.unpair(tracker, install.user, install.id)
+
+
+@router.get("/recipes", dependencies=[Depends(caller)])
+def list_recipes(tracker: TheTracker) -> Recipes:
+    """All at once, so that the extension need not ask about a page to learn whether it is a product."""
+    shops = [*tracker.settings.shops, *bundled_shops()]
+    return Recipes(
+        recipes=[
+            Recipe(domains=list(each.domain), product_id=each.product_id) for each in shops if each.product_id
+        ]
+    )
