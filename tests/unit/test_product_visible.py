@@ -165,3 +165,17 @@ def test_an_error_page_in_words_that_we_do_not_know_is_not_out_of_stock_either(s
 @pytest.mark.parametrize("text", ["Tyre size R15", "TOP 10", "Like the DT 770"])
 def test_a_name_that_looks_like_a_foreign_price_is_none(text):
     assert extract_product(page(f"<p>{text}</p>{BUY}"), URL).price is None
+
+
+def card_of(name):
+    link = '<a href="/products/other">{}</a>'.format
+    return f'<li>{link("<img src=a.jpg>")}<h3>{link(name)}</h3><p class="price">$9.50</p>{BUY}</li>'
+
+
+def test_a_category_of_one_product_has_no_price_and_no_stock():
+    found = extract_product(page(f"<ol>{card_of('Speckled Mug')}</ol>", name="Kitchen"), URL)
+    assert (found.price, found.in_stock) == (None, None)
+
+
+def test_a_lone_card_that_bears_the_pages_name_is_its_product():
+    assert extract_product(page(card_of("Copper Kettle")), URL).price == Decimal("9.50")

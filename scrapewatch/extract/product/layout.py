@@ -20,7 +20,10 @@ _UNREAD_TAGS = frozenset(
 )
 _REGIONS = hints.CHROME | hints.OTHERS | hints.BREADCRUMB | hints.LINK | hints.HIDDEN | hints.BUY
 _HAS_PRICE = re.compile(r"\d[.,]\d\d\b|[$€£¥￥₹₽₴₸₺₩₫฿円원]|\d ?(,-|:-|kr|Kč|zł|Ft|lei|руб|грн|TL)")
-_PICTURE_LINK = 'a[href]:not([href^="#"], [href^="javascript:"]) img'
+_LINK = 'a[href]:not([href^="#"], [href^="javascript:"])'
+_PICTURE_LINK = f"{_LINK} img"
+_HEADING_LINK = f":is(h2, h3, h4, h5) {_LINK}, {_LINK}:has(h2, h3, h4, h5)"
+_SAME_NAME = 0.4
 _POSSIBLE_TITLE, _SURE_TITLE = 1.4, 2
 _REACH = 400
 """How many texts after the title can still be about its product."""
@@ -126,10 +129,20 @@ class Layout:
                 for box in self._cards_around(place):
                     classes = (box.node.attributes.get("class") or "").split()
                     alike[box.parent, box.node.tag, *classes[:1]].add(box)
-        cards = [box for siblings in alike.values() if len(siblings) > 1 for box in siblings]
+        cards = [
+            box for boxes in alike.values() for box in boxes if len(boxes) > 1 or self._is_lone_card(box)
+        ]
         for box in cards:
             box.hints |= hints.OTHERS
         return bool(cards)
+
+    def _is_lone_card(self, box: Box) -> bool:
+        """As in a category of one: its picture and its heading link to one page, under a name that is not ours."""
+        pictured = {link.attributes["href"] for link in box.node.css(f"{_LINK}:has(img)")}
+        return any(
+            link.attributes["href"] in pictured and self.page.likeness_to_name(link.text()) < _SAME_NAME
+            for link in box.node.css(_HEADING_LINK)
+        )
 
     def _cards_around(self, place: int) -> Iterator[Box]:
         for box in self.owners[place].outwards(7):
