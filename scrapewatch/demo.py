@@ -8,6 +8,7 @@ from pathlib import Path
 from scrapewatch import nightly
 from scrapewatch.model.errors import SettingsError
 from scrapewatch.project import Project
+from scrapewatch.project.folder import SETTINGS_FILE
 from scrapewatch.project.starter import bundled_sources, write_new_files
 
 FOLDER = "scrapewatch-demo"
@@ -25,7 +26,7 @@ def make_project(parent: Path) -> Project:
     elif root.exists():
         raise SettingsError(f"{root} exists and is not the demo's; move it away, or choose a place with -C")
     sources = {path: text for path, text in bundled_sources().items() if path.startswith("scrapers/demo")}
-    write_new_files(root, {_MARKER: "", "scrapewatch.toml": _SETTINGS} | sources)
+    write_new_files(root, {_MARKER: "", SETTINGS_FILE: _SETTINGS} | sources)
     return Project.open(root)
 
 

@@ -4,7 +4,6 @@ The project is pytest's root folder. Each field of each fixture becomes a test, 
 page of each real source, marked `live`. The tests' properties are what `scrapewatch triage` reads.
 """
 
-import os
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -19,6 +18,7 @@ from scrapewatch.model.clock import Clock
 from scrapewatch.model.errors import DriftError, FailureError, SettingsError
 from scrapewatch.model.urls import DEMO_STORE_HOST, host_of
 from scrapewatch.project import Project
+from scrapewatch.triage.junit import FIXTURE, LIVE
 
 __all__ = ["pytest_generate_tests", "test_fixture", "test_live"]
 
@@ -38,12 +38,12 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
 def test_fixture(folder: Path, subject: str, request: pytest.FixtureRequest) -> None:
     __tracebackhide__ = True
     project, name = Project.open(request.config.rootpath), folder.parent.name
-    request.node.user_properties.append(("fixture", name))
+    request.node.user_properties.append((FIXTURE, name))
     fixture = Fixture.load(folder)
-    if reason := fixture.manifest.skip or (
-        name not in project.source_files() and f"there is no source `{name}`"
-    ):
-        pytest.skip(reason)
+    if fixture.manifest.skip:
+        pytest.skip(fixture.manifest.skip)
+    if name not in project.source_files():
+        pytest.skip(f"there is no source `{name}`")
     (source,) = project.sources([name])
     if subject not in (ROWS, NEXT, *source.all_fields) and not source.parse:
         pytest.skip(f"the source no longer has `{subject}`")
@@ -56,21 +56,14 @@ def test_fixture(folder: Path, subject: str, request: pytest.FixtureRequest) -> 
 def test_live(name: str, request: pytest.FixtureRequest) -> None:
     __tracebackhide__ = True
     properties, project = request.node.user_properties, Project.open(request.config.rootpath)
-    properties.append(("live", name))
+    properties.append((LIVE, name))
     trial = _first_page(project, name)
     latest = fixtures_in_force(project.fixtures, name)[-1:]
     fields = [field for fixture in latest for field in drifted_fields(trial.source, fixture, trial.samples)]
-    properties += [("rows", trial.coverage.rows), ("fields", "\n".join(fields))] if trial.samples else []
     error = _error(trial, fields)
-    if (
-        (folder := os.environ.get("SCRAPEWATCH_SAVE_PAGES"))
-        and trial.samples
-        and not trial.source.publish_private
-    ):
-        skip = "saved from a live check that failed" if error else ""
-        save_fixture(
-            Path(folder), trial.source, project.settings.shops, trial.samples, Clock().now().date(), skip
-        )
+    if trial.samples:
+        properties += [("rows", trial.coverage.rows), ("fields", "\n".join(fields))]
+        _save_pages(project, trial, skip="saved from a live check that failed" if error else "")
     if error:
         raise error
 
@@ -95,6 +88,12 @@ def _first_page(project: Project, name: str) -> Trial:
     source, now = from_first_address(*project.sources([name])), Clock().now()
     with open_client(project, [source], now) as client:
         return run_trial(source, Context(project, client, now), pages=1)
+
+
+def _save_pages(project: Project, trial: Trial, skip: str) -> None:
+    folder, today = project.environ.get("SCRAPEWATCH_SAVE_PAGES"), Clock().now().date()
+    if folder and not trial.source.publish_private:
+        save_fixture(Path(folder), trial.source, project.settings.shops, trial.samples, today, skip)
 
 
 def _error(trial: Trial, drifted: list[str]) -> FailureError | None:

@@ -61,7 +61,8 @@ def draft_source(wish: Wish, context: Context) -> Draft:
         _check_name(wish.name, taken)
     with looking_at(probe_for(wish.url), context) as look:
         page = look.landing_page()
-        wish = wish if look.visitor.session.manners.is_own(page.url) else replace(wish, url=page.url)
+        if not look.visitor.session.manners.is_own(page.url):
+            wish = replace(wish, url=page.url)
     guess = _guess(wish, page, context)
     name = wish.name or free_name(wish.url, guess.is_product, taken)
     settings = {"url": wish.url} | guess.settings | _alert(wish.target, guess)
@@ -92,9 +93,8 @@ def free_name(url: str, is_product: bool, taken: Collection[str]) -> str:
     )
     steps = [re.sub(r"\.\w{2,5}$", "", step) for step in unquote(parts.path).split("/")]
     page = next((_slug(step) for step in reversed(steps) if _slug(step) not in ("", "index")), "")
-    wanted = [name for name in ([page, site] if is_product else [site, _slug(f"{site}-{page}")]) if name] or [
-        "shop"
-    ]
+    names = [page, site] if is_product else [site, _slug(f"{site}-{page}")]
+    wanted = list(filter(None, names)) or ["shop"]
     numbered = (f"{wanted[0]}-{number}" for number in count(2))
     return next(name for name in chain(wanted, numbered) if name not in taken and not name_mistake(name))
 

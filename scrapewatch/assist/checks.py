@@ -6,6 +6,7 @@ from scrapewatch.assist.fixtures import Fixture, SavedPage
 from scrapewatch.assist.samples import Sample
 from scrapewatch.extract.rows import Reading
 from scrapewatch.model.values import Row, currency_column, to_json
+from scrapewatch.model.wording import counted
 from scrapewatch.sources.source import Source
 
 ROWS = "(rows)"
@@ -26,7 +27,7 @@ def differences(fixture: Fixture, samples: Sequence[Sample], subject: str) -> It
             if sample.next != page.next:
                 yield f"the next link of {page.file} is {to_json(sample.next)}, not {to_json(page.next)}"
         elif len(sample.readings) != len(page.rows):
-            yield f"{page.file} gives {len(sample.readings):,} rows, not {len(page.rows):,}"
+            yield f"{page.file} gives {counted(len(sample.readings), 'row')}, not {len(page.rows):,}"
         elif subject != ROWS:
             yield from _field_differences(page, sample.readings, subject)
 

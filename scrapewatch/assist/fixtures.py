@@ -1,7 +1,6 @@
 """fixtures/SOURCE/DATE/: saved pages, and in rows.json what the source read from them."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
@@ -10,10 +9,11 @@ from typing import Annotated, Any
 
 import msgspec
 
-from scrapewatch.assist.samples import Sample, read_samples
+from scrapewatch.assist.samples import Sample, fields_among, read_samples
 from scrapewatch.assist.scrubbing import scrubbed
 from scrapewatch.model.errors import SettingsError
-from scrapewatch.model.values import Row, currency_column, to_json
+from scrapewatch.model.file_errors import reading, writing
+from scrapewatch.model.values import Row, to_json
 from scrapewatch.model.web import Response
 from scrapewatch.project.files import read_text
 from scrapewatch.sources.shops import Shop
@@ -56,9 +56,7 @@ class Fixture:
 
     @property
     def fields(self) -> list[str]:
-        """A currency belongs to its price."""
-        columns = dict.fromkeys(name for row in self.rows for name in row)
-        return [name for name in columns if name not in map(currency_column, columns)]
+        return fields_among(dict.fromkeys(name for row in self.rows for name in row))
 
     def read_again(self, source: Source, shops: Sequence[Shop]) -> list[Sample]:
         pages = [
@@ -67,9 +65,9 @@ class Fixture:
         return list(read_samples(source, shops, pages))
 
     def write_manifest(self) -> None:
-        with _writing():
-            text = msgspec.json.format(to_json(self.manifest))
-            (self.folder / ROWS_FILE).write_text(f"{text}\n", "utf-8", newline="\n")
+        file, text = self.folder / ROWS_FILE, msgspec.json.format(to_json(self.manifest))
+        with writing(file):
+            file.write_text(f"{text}\n", "utf-8", newline="\n")
 
 
 def fixture_folders(fixtures: Path, source: str = "*") -> list[Path]:
@@ -92,31 +90,21 @@ def save_fixture(
     """The rows are read from the pages as they are saved, with their tokens masked."""
     pages = [Response.of_html(sample.page.url, scrubbed(sample.page.text)) for sample in samples]
     folder, saved = fixtures / source.name / day.isoformat(), []
-    with _writing():
+    with writing(folder):
         folder.mkdir(parents=True, exist_ok=True)
         for number, sample in enumerate(read_samples(source, shops, pages), 1):
             file = f"page-{number}.{'json' if source.format == 'json' else 'html'}"
             (folder / file).write_bytes(sample.page.body)
-            rows = [reading.row for reading in sample.readings]
+            rows = [each.row for each in sample.readings]
             saved.append(SavedPage(file=file, url=sample.page.url, next=sample.next, rows=rows))
     Fixture(folder, Manifest(skip=skip, pages=saved)).write_manifest()
     return folder
 
 
 def _page_text(file: Path) -> str:
-    try:
+    with reading(f"{_place(file.parent)}/{file.name}"):
         return file.read_bytes().decode(errors="replace")
-    except OSError as error:
-        raise SettingsError(f"{_place(file.parent)}/{file.name}: cannot be read: {error.strerror}") from None
 
 
 def _place(folder: Path) -> str:
     return "/".join(folder.parts[-3:])
-
-
-@contextmanager
-def _writing() -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise SettingsError(f"cannot write {error.filename}: {error.strerror}") from None

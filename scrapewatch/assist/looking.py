@@ -25,8 +25,9 @@ class Look:
         """As it loads and, for as long as the caller asks and a browser's scripts may be slow, a second later."""
         start = self.visitor.start_request(self.source.start_urls[0])
         yield self._masked(self.visitor.open(pager_for(self.source.pages, start).first(), None, {}))
-        for _ in range(_SECONDS_FOR_SLOW_SCRIPTS if self.source.door == "browser" else 0):
-            yield self.scrolled("", far=False)
+        if self.source.door == "browser":
+            for _ in range(_SECONDS_FOR_SLOW_SCRIPTS):
+                yield self.scrolled("", far=False)
 
     def landing_page(self) -> Response:
         """By HTTP, wherever the redirects lead, as those of a short link do."""

@@ -1,12 +1,13 @@
 """The first few pages of a crawl, kept so that they can be shown, saved and read again without a network."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from scrapewatch.crawl.products import read_product
 from scrapewatch.extract.python_sources import Parse, run_parser
 from scrapewatch.extract.rows import Listing, Reader, Reading, read_detail, read_listing
 from scrapewatch.model.errors import FailureError
+from scrapewatch.model.values import currency_column
 from scrapewatch.model.web import Response
 from scrapewatch.sources.fields import FieldSpec
 from scrapewatch.sources.shops import Shop
@@ -40,13 +41,19 @@ class Sampler:
             self.pages.append(page)
 
     def _wants(self, page: Response) -> bool:
-        if is_listing(self.source):
+        if _is_a_listing(self.source):
             return not self.pages or (len(self.pages) == 1 and page.url in self._detail_links)
         return len(self.pages) < _SMALL_PAGES and all(page.url != kept.url for kept in self.pages)
 
 
-def is_listing(source: Source) -> bool:
+def _is_a_listing(source: Source) -> bool:
     return not (source.parse or source.cells or source.format == "product")
+
+
+def fields_among(columns: Collection[str]) -> list[str]:
+    """A currency belongs to its price."""
+    currencies = set(map(currency_column, columns))
+    return [name for name in columns if name not in currencies]
 
 
 def read_samples(source: Source, shops: Sequence[Shop], pages: Sequence[Response]) -> Iterator[Sample]:
@@ -73,7 +80,9 @@ def _raw(
     source: Source, page: Response, rows: str | None, fields: dict[str, FieldSpec]
 ) -> dict[str, list[str]]:
     reader = Reader(source, page)
-    (node, *_) = (rows and reader.document.nodes(reader.document.root, rows)) or [reader.document.root]
+    root = reader.document.root
+    nodes = reader.document.nodes(root, rows) if rows else None
+    node = nodes[0] if nodes else root
     return {
         name: [" ".join(str(found.value).split()) for found in reader.raw(node, spec)]
         for name, spec in fields.items()

@@ -102,7 +102,8 @@ def run_trial(source: Source, context: Context, past: Past | None = None, pages:
 def _walked_keys(crawled: Crawl) -> Iterator[str]:
     if crawled.source.key_fields and crawled.findings.check.repeats:
         for _, position, facts in crawled.stage.packed_visits():
-            yield from Visit.unpacked(facts).keys if position is not None else ()
+            if position is not None:
+                yield from Visit.unpacked(facts).keys
 
 
 def _keys(source: Source, readings: list[Reading]) -> Iterator[str]:

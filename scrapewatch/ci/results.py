@@ -7,7 +7,9 @@ from pathlib import Path
 
 from scrapewatch.history import History, test_results
 from scrapewatch.model.errors import SettingsError
+from scrapewatch.model.file_errors import reading
 from scrapewatch.model.secrets import VARIABLE
+from scrapewatch.model.wording import counted
 from scrapewatch.project import Project
 from scrapewatch.project.folder import SETTINGS_FILE
 from scrapewatch.triage import (
@@ -46,7 +48,7 @@ def triage_as_text(project: Project, files: Sequence[Path]) -> str:
     counts += [f"live {each.source}: {each.outcome}" for each in results.live]
     paragraphs = ["\n".join(counts) or "No tests ran.", *map(_paragraph, results.groups)]
     if results.unlisted:
-        paragraphs.append(f"There are {results.unlisted} more failures; --json lists all.")
+        paragraphs.append(f"And {counted(results.unlisted, 'more failure')}; --json lists all.")
     if any(group.guessed for group in results.groups):
         paragraphs.append(FIRST_GUESS)
     return "\n\n".join(paragraphs)
@@ -60,8 +62,9 @@ def keep_results(project: Project, files: Sequence[Path]) -> None:
 
 
 def _paragraph(group: Group) -> str:
-    more = group.count - len(group.tests)
-    lines = [f"rule: {group.rule}", *group.tests, *([f"and {more} more"] if more else [])]
+    lines = [f"rule: {group.rule}", *group.tests]
+    if more := group.count - len(group.tests):
+        lines.append(f"and {more:,} more")
     body = textwrap.indent("\n".join([*lines, textwrap.indent(group.message, "| ")]), "  ")
     return f"{group.failure_class} ({group.count}): {MEANINGS[group.failure_class]}\n{body}"
 
@@ -82,9 +85,7 @@ def _redactor(project: Project) -> Redactor:
 
 
 def _read(file: Path) -> bytes:
-    try:
+    with reading(file):
         if file.stat().st_size > MAX_JUNIT_BYTES:
             raise SettingsError(f"{file}: larger than the limit of {MAX_JUNIT_BYTES // 1_000_000} MB")
         return file.read_bytes()
-    except OSError as error:
-        raise SettingsError(f"{file}: cannot be read: {error.strerror}") from None

@@ -6,8 +6,10 @@ from scrapewatch.history import History, lineage, reading, test_results
 from scrapewatch.history.reading_alerts import stuck_channels
 from scrapewatch.model.clock import timestamp
 from scrapewatch.model.records import LoggedChange, Run
-from scrapewatch.model.runs import Check
+from scrapewatch.model.runs import Check, Failure
 from scrapewatch.model.values import Value, to_json
+from scrapewatch.model.wording import clipped
+from scrapewatch.render.wording import percentage
 from scrapewatch.triage import FIRST_GUESS, Group, LiveCheck, Results
 
 MAX_CHANGES = 25
@@ -35,7 +37,7 @@ def summary_of(history: History, after_generation: int | None = None) -> str:
 def _run(history: History, run: Run) -> Iterator[str]:
     yield f"## Run of {timestamp(run.started)}"
     yield _table(["Source", "Status", "Records", "Changes"], [_row(check) for check in run.checks])
-    if failures := [_failure(check) for check in run.checks if check.failure]:
+    if failures := [_failure(check, check.failure) for check in run.checks if check.failure]:
         yield "### What failed"
         yield _bullets(failures)
     moved = [_change(change) for change in reading.changes(history, run.id, group="moved", limit=MAX_CHANGES)]
@@ -54,22 +56,18 @@ def _row(check: Check) -> list[str]:
     return [_code(check.source), check.status, f"{check.records:,}", changes]
 
 
-def _failure(check: Check) -> str:
-    cause = (
-        f" ({check.failure.failure_class}): {_code(check.failure.message, _LONG)}" if check.failure else ""
-    )
+def _failure(check: Check, failure: Failure) -> str:
+    source, cause = _code(check.source), f"({failure.failure_class}): {_code(failure.message, _LONG)}"
     if check.status == "held":
-        return (
-            f"{_code(check.source)} is held{cause}. If that is right, run the workflow with it as `accept`."
-        )
-    return f"{_code(check.source)} failed{cause}"
+        return f"{source} is held {cause}. If that is right, run the workflow with it as `accept`."
+    return f"{source} failed {cause}"
 
 
 def _change(change: LoggedChange) -> str:
     item = f"{_code(change.source)} {' '.join(map(_code, change.key.values()))}"
     if change.kind != "changed":
         return f"{item}: {change.kind.replace('_', ' ')}"
-    percent = "" if change.percent is None else f" ({change.percent:+.1f}%)"
+    percent = f" ({percentage(change.percent)})" if change.percent else ""
     return f"{item}: {_code(change.field)} {_code(change.before)} → {_code(change.after)}{percent}"
 
 
@@ -101,7 +99,7 @@ def _group(group: Group) -> str:
 def _code(value: Value, longest: int = _SHORT) -> str:
     """Inside a code span of one line, no text becomes a link, a mention or markup."""
     text = " ".join((value if isinstance(value, str) else to_json(value)).replace("`", "'").split()) or '""'
-    return f"`{text}`" if len(text) <= longest else f"`{text[: longest - 1]}…`"
+    return f"`{clipped(text, longest)}`"
 
 
 def _bullets(lines: Sequence[str]) -> str:

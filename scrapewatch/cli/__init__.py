@@ -9,6 +9,7 @@ import click
 from scrapewatch.cli import commands
 from scrapewatch.cli.options import directory_option
 from scrapewatch.model.errors import ScrapewatchError
+from scrapewatch.model.wording import printable
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -27,5 +28,5 @@ def main(args: list[str] | None = None) -> None:
     try:
         scrapewatch(args, prog_name="scrapewatch")
     except ScrapewatchError as error:
-        click.echo(f"error: {error}".replace("\n", "\n       "), err=True)
+        click.echo(printable(f"error: {error}").replace("\n", "\n       "), err=True)
         sys.exit(error.exit_status)

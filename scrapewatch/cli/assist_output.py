@@ -2,27 +2,24 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from difflib import unified_diff
-from itertools import starmap
+from itertools import islice
 
-from rich.table import Table
 from rich.text import Text
 
 from scrapewatch.assist.repair import Repair
-from scrapewatch.assist.samples import raw_values
+from scrapewatch.assist.samples import fields_among, raw_values
 from scrapewatch.assist.suggestions import suggestions
 from scrapewatch.assist.trial import Trial
-from scrapewatch.cli.output import console, plain, print_table
-from scrapewatch.model.runs import Change
-from scrapewatch.model.values import Row, Value, currency_column, from_json, to_json
-from scrapewatch.render.wording import clipped, contrasted, counted, listed, shown
+from scrapewatch.cli.history_output import CHANGE_HEADINGS, change_cells
+from scrapewatch.cli.output import bare_table, console, plain, print_table, say
+from scrapewatch.model.values import Row, Value, currency_column, to_json
+from scrapewatch.model.wording import clipped, counted, listed
+from scrapewatch.render.wording import key_in_words, shown
 
 _EXAMPLES = 5
-_NARROWEST_COLUMN = 12
+_NARROWEST_COLUMN, _WIDEST_COLUMN = 12, 80
+_LONGEST_CELL = 60
 _DIFF_STYLES = {"-": "red", "+": "green"}
-
-
-def say(text: object = "", style: str = "") -> None:
-    console().print(plain(text, style), soft_wrap=True)
 
 
 def print_trial(trial: Trial) -> None:
@@ -50,25 +47,32 @@ def print_heading(trial: Trial) -> None:
 
 
 def print_rows(trial: Trial) -> None:
-    """Long values are cut to the terminal's width, the longest first."""
-    names = [name for name in _fields(trial) if any(row.get(name) is not None for row in trial.rows)]
-    columns = [[name, *(_shown(row, name) for row in trial.rows)] for name in names]
-    widths, room = [max(map(len, column)) for column in columns], console().width - 2 * len(names)
-    limit = next((n for n in range(80, _NARROWEST_COLUMN, -1) if sum(min(w, n) for w in widths) <= room), 0)
-    table = Table(box=None, pad_edge=False, header_style="bold")
+    fields = fields_among(trial.coverage.filled)
+    names = [name for name in fields if any(row.get(name) is not None for row in trial.rows)]
+    lines = [[_shown(row, name) for name in names] for row in trial.rows if names]
+    width, table = _column_width([names, *lines]), bare_table()
     for name in names:
         table.add_column(plain(name), no_wrap=True)
-    for values in list(zip(*columns, strict=True))[1:]:
-        table.add_row(*(plain(clipped(value, limit or _NARROWEST_COLUMN)) for value in values))
+    for cells in lines:
+        table.add_row(*(plain(clipped(cell, width)) for cell in cells))
     say()
     console().print(table)
+
+
+def _column_width(lines: Sequence[Sequence[str]]) -> int:
+    """The most that a column may take, if the table is to fit the terminal. Narrow ones leave room for others."""
+    needs = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    room = console().width - 2 * len(needs)
+    for width in range(_WIDEST_COLUMN, _NARROWEST_COLUMN, -1):
+        if sum(min(need, width) for need in needs) <= room:
+            return width
+    return _NARROWEST_COLUMN
 
 
 def print_failure(trial: Trial) -> None:
     if failure := trial.failure:
         status = "would be held" if trial.findings.check.status == "held" else "failed"
-        line = f"{trial.source.name} {status} ({failure.failure_class}): {failure.message}"
-        console(stderr=True).print(plain(line, "red"), soft_wrap=True)
+        say(f"{trial.source.name} {status} ({failure.failure_class}): {failure.message}", "red", stderr=True)
 
 
 def print_file(name: str, text: str) -> None:
@@ -85,12 +89,8 @@ def print_repair(repair: Repair) -> None:
         for each in repair.findings
     ]
     print_table(["setting", "is", "selector", "evidence"], lines)
-    if diff := list(unified_diff(repair.before.splitlines(), repair.after.splitlines(), lineterm="", n=1))[
-        2:
-    ]:
-        say(f"\n{repair.source.file}", "bold")
-        for line in diff[1:]:
-            say(" …" if line.startswith("@@") else line, _DIFF_STYLES.get(line[0], "dim"))
+    if repair.after != repair.before:
+        _print_edit(repair)
     say()
     if repair.lost:
         say(f"Could not find {repair.lost} again; that is left for you to mend.", "red")
@@ -98,6 +98,14 @@ def print_repair(repair: Repair) -> None:
         print_heading(repair.trial)
         _print_outlook(repair.trial)
         print_failure(repair.trial)
+
+
+def _print_edit(repair: Repair) -> None:
+    say(f"\n{repair.source.file}", "bold")
+    diff = unified_diff(repair.before.splitlines(), repair.after.splitlines(), lineterm="", n=1)
+    # Its first three lines name the two files and the first place.
+    for line in islice(diff, 3, None):
+        say(" …" if line.startswith("@@") else line, _DIFF_STYLES.get(line[0], "dim"))
 
 
 def _print_outlook(trial: Trial) -> None:
@@ -108,7 +116,8 @@ def _print_outlook(trial: Trial) -> None:
         say(f"{run} would report {listed(kinds) or 'no change'}{where}.")
         if outlook.first:
             say()
-            print_table(["key", "kind", "field", "before", "after"], starmap(_change_line, outlook.first))
+            lines = [change_cells(key_in_words(key, _LONGEST_CELL), change) for key, change in outlook.first]
+            print_table(CHANGE_HEADINGS, lines)
         if more := outlook.kinds.total() - len(outlook.first):
             say(f"and {more:,} more")
     elif not trial.source.key_fields and trial.rows:
@@ -117,18 +126,8 @@ def _print_outlook(trial: Trial) -> None:
         say("A run would be a baseline, with nothing to compare.")
 
 
-def _change_line(key: Row, change: Change) -> list[str]:
-    values = contrasted(change.before, change.after) if change.field else ("", "")
-    return [_key(key), change.kind, change.field or "", *values]
-
-
 def _style(outcome: str) -> str:
     return {"mended": "green", "lost": "red"}.get(outcome, "dim")
-
-
-def _fields(trial: Trial) -> list[str]:
-    columns = list(trial.coverage.filled)
-    return [name for name in columns if name not in map(currency_column, columns)]
 
 
 def _field_lines(trial: Trial) -> Iterator[Sequence[object]]:
@@ -136,7 +135,7 @@ def _field_lines(trial: Trial) -> Iterator[Sequence[object]]:
     firsts = [sample.readings[0] for sample in reversed(trial.samples) if sample.readings]
     row = trial.rows[0] | {name: value for first in firsts for name, value in first.row.items()}
     errors = {name: error for first in firsts for name, error in first.errors.items()}
-    for name in _fields(trial):
+    for name in fields_among(trial.coverage.filled):
         filled = trial.coverage.filled[name]
         share = plain(f"{filled:,} of {rows:,}", "green" if filled == rows else "yellow" if filled else "red")
         parsed = plain(errors[name], "red") if name in errors else _parsed(row, name)
@@ -146,20 +145,16 @@ def _field_lines(trial: Trial) -> Iterator[Sequence[object]]:
 def _raw(raw: Mapping[str, list[str]], name: str) -> Text:
     if name in raw and not raw[name]:
         return plain("nothing found", "red")
-    return plain(clipped(", ".join(map(to_json, raw.get(name, []))), 60))
+    return plain(clipped(", ".join(map(to_json, raw.get(name, []))), _LONGEST_CELL))
 
 
 def _parsed(row: Row, name: str) -> str:
-    return clipped(f"{to_json(row.get(name))} {row.get(currency_column(name)) or ''}".rstrip(), 60)
+    return clipped(f"{to_json(row.get(name))} {row.get(currency_column(name)) or ''}".rstrip(), _LONGEST_CELL)
 
 
 def _shown(row: Row, name: str) -> str:
     value: Value = row.get(name)
     return "" if value in (None, []) else shown(value, row.get(currency_column(name)))
-
-
-def _key(key: Row) -> str:
-    return clipped(" · ".join(map(shown, key.values())), 60)
 
 
 def _walk_lines(trial: Trial) -> Iterator[str]:
@@ -169,7 +164,8 @@ def _walk_lines(trial: Trial) -> Iterator[str]:
         yield f"Paging stopped because {'of --pages' if cut_here else ending}."
     if repeated := trial.repeated_keys:
         examples = (
-            f"{_key(from_json(key))} ({times} times)" for key, times in repeated.most_common(_EXAMPLES)
+            f"{key_in_words(key, _LONGEST_CELL)} ({times} times)"
+            for key, times in repeated.most_common(_EXAMPLES)
         )
         yield f"{counted(len(repeated), 'key')} repeated: {', '.join(examples)}."
     elif trial.source.key_fields and not trial.failure:
@@ -183,4 +179,4 @@ def _problem_lines(trial: Trial) -> Iterator[str]:
         yield f"{counted(trial.findings.check.parse_errors, 'row')} with a parse error:"
     for problem in problems[:_EXAMPLES]:
         field = f"`{problem.field}`: " if problem.field else ""
-        yield f"  {_key(from_json(problem.key)) or problem.page}: {field}{problem.message}"
+        yield f"  {key_in_words(problem.key, _LONGEST_CELL) or problem.page}: {field}{problem.message}"

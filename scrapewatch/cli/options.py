@@ -1,4 +1,4 @@
-"""Options that several commands share."""
+"""Arguments and options that several commands share."""
 
 from datetime import UTC, datetime
 from pathlib import Path
@@ -25,6 +25,7 @@ def _parse_moment(_context: click.Context, _option: click.Parameter, text: str |
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
+sources_argument = click.argument("names", metavar="[SOURCE]...", nargs=-1)
 directory_option = click.option(
     "-C",
     "--directory",

@@ -8,13 +8,13 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from scrapewatch.extract.prices.currencies import CODES
-from scrapewatch.extract.prices.numbers import quoted
 from scrapewatch.extract.prices.places import Place, place_of
 from scrapewatch.extract.prices.reading import price_in
 from scrapewatch.extract.saved import saved_text
 from scrapewatch.model.errors import SettingsError, UnreadableValueError
 from scrapewatch.model.urls import is_web_url
 from scrapewatch.model.values import Money
+from scrapewatch.model.wording import quoted
 from scrapewatch.sources.watchlist import Watched
 
 _MAX_MISTAKES = 20
@@ -174,18 +174,14 @@ def _unnamed_target(rows: list[Line], url: int) -> int | None:
 
 
 def _watched(line: Line, columns: Columns, locale: str | None, separator: str) -> Watched:
-    url, target, currency = (
-        line.cell(columns.url),
-        line.cell(columns.target),
-        line.cell(columns.currency).upper(),
-    )
+    url, target = line.cell(columns.url), line.cell(columns.target)
+    currency = line.cell(columns.currency).upper()
     if columns.width and any(line.cells[columns.width :]):
         raise _MistakeError(
             line.number, f"more cells than the header has; put quotes around one with {separator!r}"
         )
-    if any(_ADDRESS.search(cell.partition("\n")[2]) for cell in line.cells) and line.cells[-1].count(
-        separator
-    ):
+    holds_another_row = any(_ADDRESS.search(cell.partition("\n")[2]) for cell in line.cells)
+    if holds_another_row and separator in line.cells[-1]:
         raise _MistakeError(line.number, "a cell above has swallowed this row; look for a stray quote")
     if not url:
         raise _MistakeError(line.number, "this row has no URL; give it one, or delete it")

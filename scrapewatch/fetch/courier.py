@@ -66,7 +66,7 @@ class Courier:
                 if head.status not in statuses.REDIRECTS or "location" not in head.headers:
                     return self._receive(head, chunks, target, max_bytes)
                 request = Request(redirected(request, head).url, headers=first.headers)
-        raise InfraError(f"{shown(first.url)} redirects more than {MAX_REDIRECTS} times")
+        raise InfraError(f"{without_query(first.url)} redirects more than {MAX_REDIRECTS} times")
 
     @contextmanager
     def _open(
@@ -82,7 +82,7 @@ class Courier:
                 yield answer
         except FailureError as error:
             # The advice after the last semicolon is about a source's settings.
-            error.args = (str(error).replace(request.url, shown(request.url)).rsplit("; ", 1)[0],)
+            error.args = (str(error).replace(request.url, without_query(request.url)).rsplit("; ", 1)[0],)
             raise
 
     def _receive(self, head: Response, chunks: Iterator[bytes], target: BinaryIO, max_bytes: int) -> None:
@@ -99,8 +99,8 @@ class Courier:
                 raise TimedOutError(f"{head.url} answers too slowly")
 
 
-def shown(url: str) -> str:
-    """Without its query, which in a download link is a signature."""
+def without_query(url: str) -> str:
+    """For messages: a download link's query is a signature."""
     return public_url(url).partition("?")[0]
 
 

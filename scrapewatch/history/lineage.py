@@ -115,8 +115,11 @@ def replace_notes(history: History, new: Iterable[Note]) -> None:
 def notes(history: History, run: int | None = None) -> list[Note]:
     """What the reader of a run, by default the latest, should know about where its past came from."""
     latest = latest_run(history)
+    # The notes of a restore that no run has followed yet count as the latest run's.
+    first, last = (run, run) if run else (latest, latest + 1)
     rows = history.db.execute(
         "SELECT kind, text FROM restore_notes WHERE first_run <= ? AND last_run >= ? ORDER BY rowid",
-        [run or latest + 1, run or latest],
+        [last, first],
     )
-    return [*([START] if (run or latest) <= 1 else []), *(Note(*row) for row in rows)]
+    stored = [Note(*row) for row in rows]
+    return [START, *stored] if first <= 1 else stored

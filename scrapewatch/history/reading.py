@@ -15,9 +15,9 @@ from scrapewatch.model.values import from_json
 from scrapewatch.model.web import Traffic
 from scrapewatch.sources.shape import Shape
 
-Group = Literal["all", "moved", "lifecycle", "drops", "rises", "other"]
+ChangeGroup = Literal["all", "moved", "lifecycle", "drops", "rises", "other"]
 
-_GROUPS: dict[Group, str] = {
+_GROUPS: dict[ChangeGroup, str] = {
     "all": "1",
     "moved": "NOT baseline",
     "lifecycle": "NOT baseline AND kind != 'changed'",
@@ -72,7 +72,7 @@ def _check(row: sqlite3.Row) -> Check:
 
 
 def changes(
-    history: History, run: int, source: str | None = None, group: Group = "all", limit: int = -1
+    history: History, run: int, source: str | None = None, group: ChangeGroup = "all", limit: int = -1
 ) -> Iterator[LoggedChange]:
     """Lifecycle changes first, then the largest. Only the group `all` has a baseline's items."""
     rows = history.db.execute(

@@ -10,21 +10,21 @@ from scrapewatch.model.values import from_json
 def alerts(history: History, first_run: int, last_run: int, limit: int) -> list[LoggedAlert]:
     """The latest run's first."""
     rows = history.db.execute(
-        """SELECT source, started, rule, key, label, reason, delivered, waiting FROM alert_log
-           WHERE run BETWEEN ? AND ? ORDER BY run DESC, position LIMIT ?""",
+        "SELECT * FROM alert_log WHERE run BETWEEN ? AND ? ORDER BY run DESC, position LIMIT ?",
         [first_run, last_run, limit],
     )
     return [
         LoggedAlert(
-            source,
-            datetime.fromisoformat(at),
-            rule,
-            key and from_json(key),
-            label,
-            why,
-            *map(from_json, channels),
+            source=row["source"],
+            started=datetime.fromisoformat(row["started"]),
+            rule=row["rule"],
+            key=row["key"] and from_json(row["key"]),
+            label=row["label"],
+            reason=row["reason"],
+            delivered=from_json(row["delivered"]),
+            waiting=from_json(row["waiting"]),
         )
-        for source, at, rule, key, label, why, *channels in rows
+        for row in rows
     ]
 
 

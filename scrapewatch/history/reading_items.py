@@ -40,9 +40,8 @@ def items(history: History, source: str) -> Iterator[Item]:
     """All that the history knows of a source, items that are no longer current included, by key."""
     if not history.db.execute("SELECT 1 FROM sqlite_temp_master WHERE name = 'changes_by_item'").fetchone():
         history.db.executescript(_CHANGES_BY_ITEM)
-    for key, state, current, first, last, data, tracked, states, changes in history.db.execute(
-        _ITEMS, [source]
-    ):
+    rows = history.db.execute(_ITEMS, [source])
+    for key, state, current, first, last, data, tracked, states, changes in rows:
         yield Item(
             key=from_json(key),
             row=from_json(data),

@@ -10,7 +10,7 @@ import msgspec
 from scrapewatch.alerts import Memory, PricePoint
 from scrapewatch.history.runs import Run
 from scrapewatch.model.runs import Change
-from scrapewatch.model.values import Money, Row, from_json, is_number
+from scrapewatch.model.values import Money, Row, from_json, is_number, to_json
 
 _MEMORIES = msgspec.json.Decoder(dict[str, Memory])
 
@@ -95,5 +95,5 @@ class Watching:
             """DELETE FROM alert_memory WHERE source = :source AND (
                    watch NOT IN (SELECT value FROM json_each(:watches))
                    OR key NOT IN (SELECT key FROM items WHERE source = :source))""",
-            self._at | {"watches": msgspec.json.encode(list(watches)).decode()},
+            self._at | {"watches": to_json(list(watches))},
         )

@@ -18,7 +18,8 @@ from scrapewatch.model.clock import timestamp
 from scrapewatch.model.notices import Alert
 from scrapewatch.model.runs import Change
 from scrapewatch.model.urls import is_web_url, public_url
-from scrapewatch.model.values import Money, Row, currency_column, digest, from_json, is_number
+from scrapewatch.model.values import Money, Row, Value, currency_column, digest, from_json, is_number
+from scrapewatch.model.wording import counted
 from scrapewatch.sources.alerts import AlertRule
 from scrapewatch.sources.settings import Settings
 from scrapewatch.sources.source import Source
@@ -51,13 +52,13 @@ def queue_alerts(run: Run, source: Source, findings: Findings, settings: Setting
     outbox = Outbox(run.history)
     # The usage channel is for a program that bills, and gets alerts only by name.
     everyone = [name for name in settings.channels if name != settings.usage_channel]
-    for firing in _Night(run, source, findings, watching).firings():
+    for firing in _SourceRules(run, source, findings, watching).firings():
         channels = everyone if firing.rule.channels is None else firing.rule.channels
         outbox.queue(_alert(firing, run, findings), run.id, channels)
 
 
 @dataclass(frozen=True)
-class _Night:
+class _SourceRules:
     run: Run
     source: Source
     findings: Findings
@@ -72,7 +73,7 @@ class _Night:
     def _health(self) -> Iterator[Firing]:
         check, previous = self.findings.check, self.watching.previous_status()
         news = alerts.health(was_broken=previous not in (None, "ok"), is_broken=check.status != "ok")
-        reason = f"works again, with {check.records:,} {'row' if check.records == 1 else 'rows'}"
+        reason = f"works again, with {counted(check.records, 'row')}"
         if failure := check.failure:
             how = "is held" if check.status == "held" else "failed"
             reason = f"{how} ({failure.failure_class}): {failure.message}"
@@ -90,7 +91,9 @@ class _Night:
         shared = [Watch(rule) for rule in self.source.alerts if rule.is_about_prices]
         by_key = _listed_targets(self.source)
         self.watching.forget_all_but({watch.id for group in (shared, *by_key.values()) for watch in group})
-        for item in self.watching.seen_items() if shared or by_key else ():
+        if not shared and not by_key:
+            return
+        for item in self.watching.seen_items():
             for watch in (*shared, *by_key.get(item.key, ())):
                 if _applies(watch.rule, item.row) and (reason := self._judge(watch, item)):
                     yield Firing(watch.rule, reason, item.key, item.row)
@@ -153,14 +156,12 @@ def _arrival(rule: AlertRule, row: Row, change: Change) -> str | None:
 
 
 def _applies(rule: AlertRule, row: Row) -> bool:
-    return all(
-        str(wanted).casefold() in {str(value).casefold() for value in _listed(row.get(name))}
-        for name, wanted in rule.only.items()
-    )
+    return all(str(wanted).casefold() in _spellings(row.get(name)) for name, wanted in rule.only.items())
 
 
-def _listed(value: object) -> list[object]:
-    return value if isinstance(value, list) else [value]
+def _spellings(value: Value) -> set[str]:
+    values = value if isinstance(value, list) else [value]
+    return {str(each).casefold() for each in values if each is not None}
 
 
 def _price(rule: AlertRule, row: Row) -> Money | None:

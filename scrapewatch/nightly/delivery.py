@@ -9,6 +9,7 @@ from scrapewatch.history import ledger
 from scrapewatch.history.database import History
 from scrapewatch.history.outbox import Outbox
 from scrapewatch.model.errors import SettingsError
+from scrapewatch.model.wording import counted
 from scrapewatch.notify.digests import Sender
 from scrapewatch.notify.errors import DeliveryError
 from scrapewatch.notify.webhook import Post
@@ -27,7 +28,8 @@ def deliver(history: History, project: Project, post: Post) -> tuple[list[str], 
     settings, sent, warnings = project.settings, list[str](), list[str]()
     sender = Sender(settings, project.environ, post)
     queues = [_send_digests(Outbox(history), sender, name) for name in settings.channels]
-    queues += [_send_usage(history, sender, settings.usage_channel)] if settings.usage_channel else []
+    if settings.usage_channel:
+        queues.append(_send_usage(history, sender, settings.usage_channel))
     for queue in queues:
         for what, error in _while_within_reach(queue):
             if error:
@@ -41,8 +43,7 @@ def _send_digests(outbox: Outbox, sender: Sender, name: str) -> Iterator[Attempt
     for digest in outbox.waiting_digests(name):
         error = _error_of(partial(sender.send_digest, sender.settings.channels[name], digest))
         outbox.record_attempt(digest.id, str(error) if error else None)
-        alerts = "1 alert" if len(digest.alerts) == 1 else f"{len(digest.alerts):,} alerts"
-        yield Attempt(f"{alerts} to `{name}`", error)
+        yield Attempt(f"{counted(len(digest.alerts), 'alert')} to `{name}`", error)
 
 
 def _send_usage(history: History, sender: Sender, name: str) -> Iterator[Attempt]:

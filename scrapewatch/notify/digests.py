@@ -16,6 +16,7 @@ from scrapewatch.sources.settings import Settings
 
 _MOST_IN_AN_EMAIL = 200
 _MOST_IN_A_CHAT = 20
+_LONGEST_SUBJECT = 160
 
 
 @dataclass(frozen=True, repr=False)
@@ -33,8 +34,9 @@ class Sender:
                 "id": digest.id,
                 "project": self.settings.title,
                 "alerts": digest.alerts,
+                "text": self._text(digest, _MOST_IN_A_CHAT),
             }
-            self.send_json(channel, payload | {"text": self._text(digest, _MOST_IN_A_CHAT)}, digest.id)
+            self.send_json(channel, payload, digest.id)
         elif channel.kind == "apprise":
             url = self._expand(channel.address)
             send_apprise(url, self._subject(digest), self._text(digest, _MOST_IN_A_CHAT))
@@ -57,13 +59,7 @@ class Sender:
         return expand(text, self.environ).strip()
 
     def _subject(self, digest: Digest) -> str:
-        first, *others = digest.alerts
-        if not others:
-            return shorten(f"[{self.settings.title}] {first.label}: {first.reason}", 160, placeholder="…")
-        labels = ", ".join(dict.fromkeys(alert.label for alert in digest.alerts[:_MOST_IN_A_CHAT]))
-        return shorten(
-            f"[{self.settings.title}] {len(digest.alerts):,} alerts: {labels}", 160, placeholder="…"
-        )
+        return shorten(f"[{self.settings.title}] {_headline(digest)}", _LONGEST_SUBJECT, placeholder="…")
 
     def _text(self, digest: Digest, most: int) -> str:
         paragraphs = [_paragraph(alert) for alert in digest.alerts[:most]]
@@ -72,6 +68,14 @@ class Sender:
         if self.settings.site_url:
             paragraphs.append(f"The report: {self.settings.site_url}")
         return "\n\n".join(paragraphs) + "\n"
+
+
+def _headline(digest: Digest) -> str:
+    first, *others = digest.alerts
+    if not others:
+        return f"{first.label}: {first.reason}"
+    labels = ", ".join(dict.fromkeys(alert.label for alert in digest.alerts[:_MOST_IN_A_CHAT]))
+    return f"{len(digest.alerts):,} alerts: {labels}"
 
 
 def _paragraph(alert: Alert) -> str:

@@ -142,7 +142,8 @@ def _as_header_text(text: str) -> str:
 
 
 def _addresses(text: str, role: str) -> str:
-    if not all(all(address.rpartition("@")) for _, address in getaddresses([text])) or not text.strip():
+    addresses = [address.rpartition("@") for _, address in getaddresses([text])]
+    if not text.strip() or not all(user and domain for user, _, domain in addresses):
         raise DeliveryError(f"the {role} is not an email address; part several by commas", permanent=True)
     return text
 

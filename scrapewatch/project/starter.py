@@ -8,6 +8,8 @@ from importlib.resources import files
 from pathlib import Path
 
 from scrapewatch.model.errors import SettingsError
+from scrapewatch.model.file_errors import reading, writing
+from scrapewatch.model.wording import listed
 from scrapewatch.project.folder import SETTINGS_FILE
 
 WORKFLOW = ".github/workflows/nightly.yml"
@@ -73,16 +75,29 @@ def workflow_advice(root: Path, package: str) -> str | None:
     return None
 
 
+def gitignore_advice(root: Path) -> str | None:
+    """A .gitignore that was there before may let the history and the report into git."""
+    file = root / ".gitignore"
+    with reading(file):
+        patterns = file.read_text("utf-8-sig", "replace").splitlines()
+    ignored = {pattern.strip().strip("/*") for pattern in patterns}
+    missing = [f"/{folder}/" for folder in ("data", "public") if folder not in ignored]
+    return (
+        f"Add {listed(missing)} to .gitignore: what a run writes does not belong in git." if missing else None
+    )
+
+
 def write_new_files(root: Path, texts: Mapping[str, str]) -> list[str]:
     """Leaves each file that exists as it is, and returns the paths of the others."""
-    try:
-        new = [path for path in texts if not (root / path).exists()]
-        for path in new:
-            (root / path).parent.mkdir(parents=True, exist_ok=True)
-            (root / path).write_text(texts[path], "utf-8", newline="\n")
-    except OSError as error:
-        raise SettingsError(f"cannot write {error.filename}: {error.strerror}") from None
-    return new
+    written = []
+    for path, text in texts.items():
+        file = root / path
+        with writing(file):
+            if not file.exists():
+                file.parent.mkdir(parents=True, exist_ok=True)
+                file.write_text(text, "utf-8", newline="\n")
+                written.append(path)
+    return written
 
 
 def _for_pip(git_url: str) -> str:

@@ -9,8 +9,6 @@ from pathlib import Path
 from markdown import markdown
 from selectolax.lexbor import LexborHTMLParser
 
-from scrapewatch.model.errors import SettingsError
-
 _OURS = Path(str(files("scrapewatch.site")))
 _LINK_TO_MARKDOWN = re.compile(r'(<a href="[^":#]+)\.md(?=[#"])')
 
@@ -41,13 +39,9 @@ def _is_published(name: str) -> bool:
     return not hidden and not name.endswith((".py", ".pyc"))
 
 
-def read_article(name: str, file: Path) -> Article:
-    try:
-        text = file.read_text("utf-8-sig")
-    except UnicodeDecodeError:
-        raise SettingsError(f"site/{name}: not UTF-8; save the file as UTF-8") from None
+def article_of(name: str, text: str) -> Article:
     html = _LINK_TO_MARKDOWN.sub(r"\1.html", markdown(text, extensions=["fenced_code", "tables", "toc"]))
     document = LexborHTMLParser(html)
-    title = heading.text() if (heading := document.css_first("h1")) else file.stem
+    title = heading.text() if (heading := document.css_first("h1")) else Path(name).stem
     sections = {each.id: each.text() for each in document.css("h2") if each.id}
     return Article(f"{posixpath.splitext(name)[0]}.html", title, html, sections)

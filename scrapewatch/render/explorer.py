@@ -3,6 +3,7 @@
 The files are scripts, not JSON, because a page opened from file:// may load a script but not fetch.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
@@ -59,7 +60,7 @@ def exploring(folder: Path, columns: Sequence[str], calendar: Calendar, pages: i
     """`pages` is about how many items have a page of their own: none, where there is no key."""
     folder.mkdir(parents=True)
     with ExitStack() as stack:
-        count = min(-(-pages // ITEMS_A_SHARD), MAX_SHARDS)
+        count = min(math.ceil(pages / ITEMS_A_SHARD), MAX_SHARDS)
         shards = [stack.enter_context(_shard(folder / f"items-{number}.js")) for number in range(count)]
         explorer = Explorer(folder, columns, calendar, shards)
         yield explorer
@@ -77,7 +78,7 @@ def _shard(path: Path) -> Iterator[TextIO]:
 def _headline(item: Item, news: Sequence[ItemChange]) -> str:
     """What its row is marked with. A lifecycle change outranks a changed value."""
     standing = "" if item.state == "seen" else item.state
-    return min((change.kind for change in news), key="changed".__eq__, default=standing)
+    return min((change.kind for change in news), key=lambda kind: kind == "changed", default=standing)
 
 
 def _exact(value: Value) -> Value:

@@ -1,6 +1,7 @@
 """The report's own addresses, and the check that each link among its pages leads somewhere."""
 
 import posixpath
+import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from urllib.parse import quote, unquote, urlsplit
@@ -9,6 +10,8 @@ from selectolax.lexbor import LexborHTMLParser
 
 from scrapewatch.model.records import item_id
 from scrapewatch.model.values import Row
+
+_SCHEME_OR_HOST = re.compile(r"[^/?#]*:|//")
 
 
 def source_link(source: str) -> str:
@@ -43,7 +46,7 @@ def _addresses(document: LexborHTMLParser) -> Iterator[str]:
 
 
 def _fault(folder: Path, page: str, link: str, anchors: Mapping[str, set[str | None]]) -> str | None:
-    if ":" in link.partition("/")[0].partition("?")[0].partition("#")[0] or link.startswith("//"):
+    if _SCHEME_OR_HOST.match(link):
         return None
     _, _, path, _, anchor = urlsplit(link)
     target = posixpath.normpath(posixpath.join(posixpath.dirname(page), unquote(path))) if path else page

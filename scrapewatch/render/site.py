@@ -11,13 +11,12 @@ from jinja2 import ChoiceLoader, Environment, FileSystemLoader, PackageLoader, P
 from scrapewatch.model.clock import timestamp
 from scrapewatch.model.errors import SettingsError
 from scrapewatch.model.urls import is_web_url
-from scrapewatch.render import links, wording
+from scrapewatch.model.wording import clipped, counted
+from scrapewatch.render.links import broken_links, item_link, run_link, source_link
+from scrapewatch.render.wording import day, day_and_time, duration, key_in_words, percentage, size
 
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-_FILTERS = (
-    *(wording.clipped, wording.counted, wording.day, wording.day_and_time, wording.duration),
-    *(wording.key_in_words, wording.percentage, wording.size, timestamp),
-)
+_FILTERS = (clipped, counted, day, day_and_time, duration, key_in_words, percentage, size, timestamp)
 
 
 class Site:
@@ -38,7 +37,7 @@ class Site:
         shutil.copyfile(file, self._new_file(path))
 
     def check_links(self) -> None:
-        if broken := links.broken_links(self.folder, self._pages):
+        if broken := broken_links(self.folder, self._pages):
             raise SettingsError(*broken)
 
     def _new_file(self, path: str) -> Path:
@@ -73,8 +72,6 @@ def _environment(project_templates: Path) -> Environment:
     )
     environment.filters |= {function.__name__: function for function in _FILTERS} | {"number": "{:,}".format}
     environment.tests["web_url"] = is_web_url
-    environment.globals |= {
-        link.__name__: link for link in (links.item_link, links.run_link, links.source_link)
-    }
+    environment.globals |= {link.__name__: link for link in (item_link, run_link, source_link)}
     environment.policies["json.dumps_kwargs"] = {"sort_keys": False}
     return environment

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from scrapewatch.model.runs import Check
-from scrapewatch.render.wording import counted, listed
+from scrapewatch.model.wording import counted, listed
 
 # What is counted, and what became of one or of many, most telling first.
 _PHRASES = {

@@ -1,32 +1,17 @@
 """Numbers, values and changes as a reader wants to see them."""
 
-from collections.abc import Sequence
 from datetime import datetime
 from decimal import Decimal
-from itertools import takewhile
-from operator import eq
 
 from babel import Locale
 from babel.numbers import format_currency
 
 from scrapewatch.model.values import Row, Value, currency_column, from_json, is_number, to_json
+from scrapewatch.model.wording import LONGEST_TEXT, clipped, counted, shared_start
 from scrapewatch.sources.shape import Shape
 
-LONGEST_TEXT = 140
 _CONTEXT = 30
 _ENGLISH = Locale("en")
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def listed(phrases: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(phrases[:-1]), *phrases[-1:]]))
-
-
-def clipped(text: str, length: int = LONGEST_TEXT) -> str:
-    return text if len(text) <= length else f"{text[: length - 1]}…"
 
 
 def size(count: float) -> str:
@@ -75,17 +60,17 @@ def shown(value: Value, currency: Value = None) -> str:
 
 def contrasted(before: Value, after: Value) -> tuple[str, str]:
     """Two values, each cut down to where it differs from the other."""
-    if (
-        isinstance(before, list)
-        and isinstance(after, list)
-        and any(isinstance(v, dict) for v in before + after)
-    ):
+    if isinstance(before, list) and isinstance(after, list) and _has_records(before + after):
         return _records_not_in(before, after), _records_not_in(after, before)
     if isinstance(before, str) and isinstance(after, str) and max(len(before), len(after)) > LONGEST_TEXT:
-        alike = sum(takewhile(bool, map(eq, before, after)))
-        start = max(alike - _CONTEXT, 0)
-        before, after = ("…" * bool(start) + text[start:] for text in (before, after))
+        start = len(shared_start([before, after])) - _CONTEXT
+        if start > 0:
+            before, after = f"…{before[start:]}", f"…{after[start:]}"
     return shown(before), shown(after)
+
+
+def _has_records(values: list[Value]) -> bool:
+    return any(isinstance(value, dict) for value in values)
 
 
 def _records_not_in(records: list[Value], others: list[Value]) -> str:
@@ -99,7 +84,7 @@ def item_name(shape: Shape, key: Row, row: Row) -> str:
     return shown(label) if label else key_in_words(key)
 
 
-def key_in_words(key: Row | str) -> str:
+def key_in_words(key: Row | str, length: int = LONGEST_TEXT) -> str:
     """From the key, or from its JSON."""
     values = (from_json(key) if isinstance(key, str) else key).values()
-    return clipped(" · ".join(map(shown, values)))
+    return clipped(" · ".join(map(shown, values)), length)

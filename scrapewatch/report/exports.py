@@ -90,6 +90,7 @@ def _export_source(edition: Edition, source: Standing, folder: Path, workbook: W
                 to_array(row)
                 to_csv(row)
                 changed = [change.field for change in news]
+                # A change that names no field, such as `added`, is about the whole row.
                 sheet.add(row, highlighted=columns if "" in changed else changed)
                 states[item.state] += 1
     return SourceExport(states, explorer.row_files, len(explorer.shards))

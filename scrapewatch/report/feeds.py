@@ -9,9 +9,10 @@ from uuid import NAMESPACE_URL, uuid5
 
 from scrapewatch.model.records import Run
 from scrapewatch.model.values import to_json
+from scrapewatch.model.wording import counted
 from scrapewatch.render.links import run_link, source_link
 from scrapewatch.render.site import Site
-from scrapewatch.render.wording import counted, percentage
+from scrapewatch.render.wording import percentage
 from scrapewatch.report.edition import Edition, Standing
 from scrapewatch.report.moves import Move, moves
 

@@ -13,7 +13,7 @@ from scrapewatch.render.verdict import verdict
 from scrapewatch.render.wording import contrasted, item_name, shown
 from scrapewatch.report.edition import Edition
 
-_BY_DIRECTION: dict[int, reading.Group] = {-1: "drops", 1: "rises", 0: "other"}
+_BY_DIRECTION: dict[int, reading.ChangeGroup] = {-1: "drops", 1: "rises", 0: "other"}
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class Ranking:
 @dataclass(frozen=True)
 class Movement:
     verdict: str
-    groups: dict[reading.Group, Ranking]
+    groups: dict[reading.ChangeGroup, Ranking]
 
     @property
     def is_cut(self) -> bool:
@@ -48,7 +48,7 @@ class Movement:
 
 def movement(edition: Edition, run: Run, limit: int) -> Movement:
     """With at most `limit` moves in each group."""
-    totals, tally = Counter[reading.Group](), Counter[str]()
+    totals, tally = Counter[reading.ChangeGroup](), Counter[str]()
     for source, kind, field, direction, count in reading.change_counts(edition.history, run.id):
         totals[_BY_DIRECTION[direction] if kind == "changed" else "lifecycle"] += count
         is_price = direction and edition.sources[source].shape.columns.get(field or "") == "price"
@@ -62,7 +62,9 @@ def movement(edition: Edition, run: Run, limit: int) -> Movement:
     return Movement(verdict(run.checks, tally, keyless), groups)
 
 
-def moves(edition: Edition, run: Run, source: str | None, group: reading.Group, limit: int) -> list[Move]:
+def moves(
+    edition: Edition, run: Run, source: str | None, group: reading.ChangeGroup, limit: int
+) -> list[Move]:
     return [
         _move(edition, change) for change in reading.changes(edition.history, run.id, source, group, limit)
     ]

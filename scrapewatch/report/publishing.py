@@ -5,10 +5,11 @@ from pathlib import Path
 from filelock import FileLock
 
 from scrapewatch.history import History
-from scrapewatch.history.lineage import write_manifest
+from scrapewatch.history.lineage import DATABASE, write_manifest
 from scrapewatch.model.errors import InfraError
 from scrapewatch.project import Project
-from scrapewatch.render.content import Article, read_article, site_files
+from scrapewatch.project.files import read_text
+from scrapewatch.render.content import Article, article_of, site_files
 from scrapewatch.render.folder import replacing
 from scrapewatch.render.recordings import copy_recordings
 from scrapewatch.render.site import Site
@@ -27,7 +28,7 @@ def publish(project: Project) -> Path:
             replacing(project.public) as draft,
         ):
             # Pages are read from the published copy, so they agree with it whatever another run commits.
-            database = draft / "data" / "scrapewatch.sqlite3"
+            database = draft / "data" / DATABASE
             database.parent.mkdir()
             history.copy_to(database)
             write_manifest(database)
@@ -43,12 +44,12 @@ def publish(project: Project) -> Path:
 def _write_site(edition: Edition, folder: Path) -> None:
     project = edition.project
     files = site_files(project.root / "site")
-    articles = [read_article(name, files.pop(name)) for name in list(files) if name.lower().endswith(".md")]
+    markdown = [name for name in files if name.lower().endswith(".md")]
+    articles = [article_of(name, read_text(files.pop(name), f"site/{name}")) for name in markdown]
     site = Site(folder, project.root / "templates", _shared(edition, articles))
     exports = export_all(edition, folder)
-    pages.write_front_page(
-        edition, site, exports, copy_recordings(project.recordings, edition.sources, folder)
-    )
+    recordings = copy_recordings(project.recordings, edition.sources, folder)
+    pages.write_front_page(edition, site, exports, recordings)
     for name, source in edition.sources.items():
         pages.write_source_pages(edition, site, source, exports.sources[name])
     pages.write_run_pages(edition, site)

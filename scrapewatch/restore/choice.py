@@ -67,8 +67,10 @@ def choose(candidates: Sequence[Candidate]) -> Choice | None:
         _refuse(candidates)
     missed = _possibly_later(candidates, best)
     unanswered = [each for each in candidates if each.state == "unreachable"]
-    if obstacles := [each for each in missed if each.state == "too new"] or (missed and unanswered):
-        _refuse(obstacles)
+    if too_new := [each for each in missed if each.state == "too new"]:
+        _refuse(too_new)
+    if missed and unanswered:
+        _refuse(unanswered)
     notes = [*_older(best, missed), *_doubts(best, candidates, unanswered)]
     return Choice(best.name, best.identity, best.file, tuple(notes))
 

@@ -10,7 +10,7 @@ from typing import Annotated, TypeVar
 import msgspec
 
 from scrapewatch.fetch import Client
-from scrapewatch.fetch.courier import Courier, shown
+from scrapewatch.fetch.courier import Courier, without_query
 from scrapewatch.model.errors import FailureError, InfraError, SettingsError
 from scrapewatch.model.urls import is_web_url, origin_of, with_query
 from scrapewatch.model.web import Request
@@ -46,10 +46,8 @@ class Artifact(msgspec.Struct):
     def is_from(self, branch: str) -> bool:
         """A fork's pull request can upload any name, from a branch of any name."""
         run = self.workflow_run or WorkflowRun()
-        return bool(run.repository_id) and (run.head_repository_id, run.head_branch) == (
-            run.repository_id,
-            branch,
-        )
+        is_ours = bool(run.repository_id) and run.head_repository_id == run.repository_id
+        return is_ours and run.head_branch == branch
 
 
 class _Artifacts(msgspec.Struct):
@@ -144,7 +142,9 @@ def _decoded(body: bytes, kind: type[_T], url: str) -> _T:
     try:
         return msgspec.json.decode(body, type=kind)
     except (ValueError, RecursionError) as error:
-        raise InfraError(f"{shown(url)} answered with something else than GitHub's JSON ({error})") from None
+        raise InfraError(
+            f"{without_query(url)} answered with something other than GitHub's JSON ({error})"
+        ) from None
 
 
 def _every_page(path: str, read: Callable[[str], Sequence[_Listed]]) -> list[_Listed]:
@@ -152,7 +152,7 @@ def _every_page(path: str, read: Callable[[str], Sequence[_Listed]]) -> list[_Li
     found: dict[int, _Listed] = {}
     for page in count(1):
         if page > _MAX_PAGES:
-            raise InfraError(f"the list at {shown(path)} has more than {_MAX_PAGES} pages")
+            raise InfraError(f"the list at {without_query(path)} has more than {_MAX_PAGES} pages")
         listed = {each.id: each for each in read(with_query(path, {"per_page": 100, "page": page}))}
         if listed.keys() <= found.keys():
             break

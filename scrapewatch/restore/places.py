@@ -3,7 +3,7 @@
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from scrapewatch.fetch.courier import Courier, shown
+from scrapewatch.fetch.courier import Courier, without_query
 from scrapewatch.history.lineage import DATABASE
 from scrapewatch.model.clock import timestamp
 from scrapewatch.model.errors import FailureError, HistoryError, SettingsError
@@ -41,8 +41,8 @@ def search_given(survey: Survey, anonymous: Courier, given: str) -> None:
         survey.file(given, next(inside, path))
     elif not is_web_url(given):
         raise SettingsError("--from: should be a file, or an address that starts with http:// or https://")
-    elif not any(survey.published(shown(url), anonymous, url) for url in _readings_of(given)):
-        survey.lost(shown(given), "is not there")
+    elif not any(survey.published(without_query(url), anonymous, url) for url in _readings_of(given)):
+        survey.lost(without_query(given), "is not there")
 
 
 def _readings_of(url: str) -> list[str]:

@@ -45,9 +45,8 @@ def identify(file: Path) -> Identity:
     _check_header(_start_of(file))
     try:
         with History.for_reading(file) as history:
-            if history.db.execute("PRAGMA integrity_check(1)").fetchone()[0] == "ok" and _has_its_tables(
-                history
-            ):
+            (verdict,) = history.db.execute("PRAGMA integrity_check(1)").fetchone()
+            if verdict == "ok" and _has_its_tables(history):
                 return identity_of(history)
     except HistoryError:
         pass

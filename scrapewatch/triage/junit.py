@@ -107,13 +107,12 @@ def _raised(failure: Element) -> Raised:
 def _summary(failure: Element) -> str:
     """pytest starts the message with the exception. Other tools name that in an attribute of its own."""
     summary, exception = _COLOUR.sub("", failure.get("message", "")), failure.get("type", "")
-    summary = staged[1] if (staged := _STAGE.fullmatch(summary)) else summary
+    if staged := _STAGE.fullmatch(summary):
+        summary = staged[1]
     is_unnamed = exception.rpartition(".")[2] not in summary.partition(":")[0]
-    return (
-        f"{exception}: {summary}"
-        if summary and is_unnamed and _NAME_OF_ERROR.fullmatch(exception)
-        else summary
-    )
+    if summary and is_unnamed and _NAME_OF_ERROR.fullmatch(exception):
+        return f"{exception}: {summary}"
+    return summary
 
 
 def _named(text: str) -> Raised | None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from scrapewatch.model.errors import FailureClass
+from scrapewatch.model.wording import clipped
 from scrapewatch.triage.junit import LIVE, Case, Outcome
 from scrapewatch.triage.sorting import MEANINGS, Finding, fixture_outcomes
 
@@ -72,19 +73,19 @@ class Results:
 
 
 def results_of(cases: Sequence[Case], findings: Sequence[Finding], redact: Redact = str) -> Results:
-    def shown(text: str) -> str:
+    def publishable(text: str) -> str:
         # Cut last: half a secret would no longer be recognised.
-        text = redact(text)
-        return text if len(text) <= MAX_TEXT else f"{text[: MAX_TEXT - 1]}…"
+        return clipped(redact(text), MAX_TEXT)
 
     layers = _grouped(cases, lambda case: case.layer)
     live = layers.pop(LIVE, [])
     fixtures, first_findings = fixture_outcomes(cases), {each.test: each for each in reversed(findings)}
-    groups = tuple(_group(equals, shown) for equals in _commonest(findings))
+    groups = tuple(_group(equals, publishable) for equals in _commonest(findings))
     return Results(
         tuple(_layer(name, layers[name]) for name in sorted(layers)),
         tuple(
-            _live(case, first_findings.get(case.test), fixtures.get(_source(case)), shown) for case in live
+            _live(case, first_findings.get(case.test), fixtures.get(_source(case)), publishable)
+            for case in live
         ),
         groups,
         len(findings) - sum(group.count for group in groups),
@@ -105,9 +106,11 @@ def _commonest(findings: Sequence[Finding]) -> list[list[Finding]]:
     return sorted(kept, key=lambda group: list(MEANINGS).index(group[0].failure_class))
 
 
-def _group(equals: list[Finding], shown: Redact) -> Group:
-    first, tests = equals[0], tuple(shown(each.test) for each in equals[:MAX_NAMED_TESTS])
-    return Group(first.failure_class, first.rule, first.guessed, shown(first.message), tests, len(equals))
+def _group(equals: list[Finding], publishable: Redact) -> Group:
+    first, tests = equals[0], tuple(publishable(each.test) for each in equals[:MAX_NAMED_TESTS])
+    return Group(
+        first.failure_class, first.rule, first.guessed, publishable(first.message), tests, len(equals)
+    )
 
 
 def _layer(name: str, cases: list[Case]) -> Layer:
@@ -120,14 +123,14 @@ def _source(case: Case) -> str:
     return case.properties.get(LIVE, case.test)
 
 
-def _live(case: Case, finding: Finding | None, fixture: Outcome | None, shown: Redact) -> LiveCheck:
+def _live(case: Case, finding: Finding | None, fixture: Outcome | None, publishable: Redact) -> LiveCheck:
     rows = case.properties.get("rows", "")
     return LiveCheck(
-        shown(_source(case)),
+        publishable(_source(case)),
         case.outcome,
         int(rows) if re.fullmatch("[0-9]{1,9}", rows) else None,
         fixture,
         finding.failure_class if finding else None,
-        tuple(shown(case.properties.get("fields", "")).splitlines()),
-        shown(finding.message) if finding else "",
+        tuple(publishable(case.properties.get("fields", "")).splitlines()),
+        publishable(finding.message) if finding else "",
     )

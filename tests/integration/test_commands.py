@@ -5,21 +5,17 @@ import json
 import subprocess
 import sys
 from datetime import date
+from functools import partial
 
 import pytest
+from support.terminal import run_command
 
 from scrapewatch import demo_store
-from scrapewatch.cli import main
 
 
 @pytest.fixture
 def command(scratch, capsys):
-    def run(*args):
-        with pytest.raises(SystemExit) as ending:
-            main(["-C", str(scratch.root), *args])
-        return ending.value.code, "".join(capsys.readouterr())
-
-    return run
+    return partial(run_command, scratch, capsys)
 
 
 def published(scratch, name):
@@ -39,6 +35,11 @@ def test_init_overwrites_nothing(command, scratch):
     scratch.write("scrapers/books.toml", "# mine")
     command("init")
     assert (scratch.root / "scrapers/books.toml").read_text() == "# mine"
+
+
+def test_init_says_what_a_kept_gitignore_lacks(command, scratch):
+    scratch.write(".gitignore", "public/\n")
+    assert "Add /data/ to .gitignore" in command("init").text
 
 
 def test_a_failed_source_exits_1_and_is_still_rendered(command, shop, scratch):

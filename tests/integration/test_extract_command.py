@@ -84,3 +84,8 @@ def test_the_projects_recipe_is_used(scratch):
     scratch.write("scrapewatch.toml", '[[shops]]\ndomain = "shop.example"\nprice = "#trade"')
     scratch.write("kettle.html", page('<p class="price">$60</p><p id="trade">$54</p>'))
     assert "price     54  (recipe)" in run(scratch, scratch.root / "kettle.html", "--url", URL)
+
+
+def test_a_name_cannot_steer_the_terminal(scratch):
+    scratch.write("kettle.html", page("<p>$60</p>", name="Copper \x1b]0;title\x07 Kettle"))
+    assert "Copper ?]0;title? Kettle" in run(scratch, scratch.root / "kettle.html")

@@ -5,6 +5,7 @@ import shutil
 import pytest
 from support.price_list import PriceList
 from support.projects import FIRST_NIGHT
+from support.site import html
 
 from scrapewatch import demo
 from scrapewatch.report import publish
@@ -69,6 +70,13 @@ def test_a_rule_added_later_says_once_that_it_is_met(shop):
     shop.rules('when = "at_or_below"\ntarget = 90\nonly = { sku = "kettle" }')
     assert shop.night(kettle=80, toaster=30) == ["kettle: 80 EUR is at or below the target of 90 EUR"]
     assert shop.night(kettle=80, toaster=30) == []
+
+
+def test_a_missing_value_is_not_the_word_none(shop, site, scratch):
+    shop.rules('when = "at_or_below"\ntarget = 90\nonly = { name = "None" }')
+    site.routes["/"] = html('<li id="a"><b>€80</b></li><li id="b"><a href="/b">none</a><b>€80</b></li>')
+    scratch.run()
+    assert shop.alerts() == ["none: 80 EUR is at or below the target of 90 EUR"]
 
 
 def test_an_unreadable_price_neither_alerts_nor_rearms(shop):

@@ -209,6 +209,13 @@ def test_a_project_adds_pages_and_overrides_templates_as_the_manual_says(moved):
     assert texts(page(moved, "how-it-works.html"), "tbody th") == ["shop"]
 
 
+def test_a_page_saved_as_utf_16_reads_like_any_other_file_of_the_project(moved):
+    (moved.root / "site").mkdir(exist_ok=True)
+    (moved.root / "site" / "about.md").write_bytes("# Über uns\r\n\r\nHallo.".encode("utf-16"))
+    publish(moved.project)
+    assert texts(page(moved, "about.html"), "h1") == ["Über uns"]
+
+
 @pytest.mark.parametrize(
     ("file", "text", "message"),
     [

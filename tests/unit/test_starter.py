@@ -5,7 +5,13 @@ import pytest
 
 from scrapewatch.model.errors import SettingsError
 from scrapewatch.project import Project
-from scrapewatch.project.starter import package_at, starter_files, workflow_advice, write_new_files
+from scrapewatch.project.starter import (
+    gitignore_advice,
+    package_at,
+    starter_files,
+    workflow_advice,
+    write_new_files,
+)
 
 URL = "https://git.example/me/scrapewatch.git"
 
@@ -62,3 +68,17 @@ def test_a_second_init_keeps_every_file_and_says_what_is_left_to_do(tmp_path):
 def test_with_a_git_url_nothing_is_left_to_do(tmp_path):
     write_new_files(tmp_path, starter_files(f"git+{URL}"))
     assert workflow_advice(tmp_path, f"git+{URL}") is None
+
+
+@pytest.mark.parametrize(
+    ("ours", "missing"),
+    [("*.pyc\n# data\n", "/data/ and /public/"), ("public\r\n", "/data/"), ("data/*\n", "/public/")],
+)
+def test_a_gitignore_that_was_kept_gets_advice(tmp_path, ours, missing):
+    write_new_files(tmp_path, starter_files() | {".gitignore": ours})
+    assert gitignore_advice(tmp_path).startswith(f"Add {missing} to .gitignore")
+
+
+def test_our_gitignore_needs_no_advice(tmp_path):
+    write_new_files(tmp_path, starter_files())
+    assert gitignore_advice(tmp_path) is None

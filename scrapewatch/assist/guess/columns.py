@@ -113,9 +113,8 @@ class Column:
         """In any row: then it reads the wrong price just when the right one matters."""
         near = [each for node in self.nodes for each in (node, node.parent) if each]
         names = [self.heading, *(attribute(node, "class") for node in near)]
-        return any(node.tag in ("del", "s", "strike") for node in near) or any(
-            map(FORMER_PRICE.search, names)
-        )
+        is_struck = any(node.tag in ("del", "s", "strike") for node in near)
+        return is_struck or any(map(FORMER_PRICE.search, names))
 
     @property
     def is_list(self) -> bool:
@@ -186,7 +185,9 @@ def _mentioning(row: LexborNode, sought: Sequence[str]) -> Iterator[LexborNode]:
     """With their parents, for a value that is spread over elements. Numbers are spelled in many ways."""
     words = [max(re.findall(r"\w+", value.casefold()), key=len, default=value) for value in sought]
     words = [word[-3:] if word.isdigit() else word for word in words]
-    for node in descendants(row) if words else ():
+    if not words:
+        return
+    for node in descendants(row):
         text = " ".join(filter(None, [own_text(node), *node.attributes.values()])).casefold()
         if node.mem_id != row.mem_id and any(word in text for word in words):
             yield from [node, *islice(ancestors(node), 1)]

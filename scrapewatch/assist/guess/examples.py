@@ -45,12 +45,12 @@ def _fit(column: Column, example: str, locale: str | None) -> tuple[bool, bool, 
 
 
 def _amount(text: str, locale: str | None) -> Decimal | None:
+    if len(text) > _LONGEST_NUMBER_TEXT:
+        return None
     try:
-        if len(text) > _LONGEST_NUMBER_TEXT:
-            return None
-        return (
-            read_number(text, locale=locale) if text[0].isdigit() else read_price(text, locale=locale).amount
-        )
+        if text[0].isdigit():
+            return read_number(text, locale=locale)
+        return read_price(text, locale=locale).amount
     except UnreadableValueError:
         return None
 

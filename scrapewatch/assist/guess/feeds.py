@@ -55,7 +55,8 @@ def _leaves(data: Any, path: tuple[str, ...] = ()) -> Iterator[tuple[str, Any]]:
     if isinstance(data, dict) and len(path) < _DEEPEST:
         for member, value in data.items():
             step = member if member.isidentifier() and member.isascii() else json.dumps(member)
-            yield from _leaves(value, (*path, step)) if member else ()
+            if member:
+                yield from _leaves(value, (*path, step))
     else:
         yield ".".join(path) or "@", data
 
@@ -76,9 +77,8 @@ def _paging(data: Any) -> Said:
 
 def _identifies(name: str, values: list[Any]) -> bool:
     is_named_so = ID_NAME.fullmatch(name) or name in ("url", "slug", "handle")
-    return bool(is_named_so) and len({str(value) for value in values if value not in (None, "")}) == len(
-        values
-    )
+    distinct = {str(value) for value in values if value not in (None, "")}
+    return bool(is_named_so) and len(distinct) == len(values)
 
 
 def _typed(name: str, values: list[Any]) -> Said:

@@ -197,9 +197,8 @@ def _rating(columns: Sequence[Column], fields: Fields) -> None:
 
 def _date(columns: Sequence[Column], fields: Fields) -> None:
     dated = (c for c in columns if c.attribute == "datetime" and c.coverage > 0.5)
-    fields.add(
-        "date", _best(c for c in dated if all(re.match(r"\d{4}-\d\d-\d\d", t) for t in c.filled)), type="date"
-    )
+    in_iso_form = (c for c in dated if all(re.match(r"\d{4}-\d\d-\d\d", text) for text in c.filled))
+    fields.add("date", _best(in_iso_form), type="date")
 
 
 def _link(columns: Sequence[Column], fields: Fields) -> None:
@@ -225,19 +224,13 @@ def _lists(columns: Sequence[Column], fields: Fields) -> None:
 
 def _others(columns: Sequence[Column], fields: Fields) -> None:
     for column in sorted(columns, key=lambda column: column.rank):
-        if (
-            len(fields.said) >= MOST_FIELDS
-            or not _is_plain_text(column)
-            or column.repeats
-            or column.counts_rows
-        ):
+        if len(fields.said) >= MOST_FIELDS:
+            return
+        if not _is_plain_text(column) or column.repeats or column.counts_rows:
             continue
-        if column.coverage > 0.7 and not fields.overlaps(column) and _label(column) != "date":
-            name = _label(column)
-            name = next(
-                each for each in (name, *(f"{name}_{n}" for n in range(2, 20))) if each not in fields.said
-            )
-            fields.add(name, column, **_kind_of(column))
+        if column.coverage > 0.7 and not fields.overlaps(column) and (label := _label(column)) != "date":
+            names = (label, *(f"{label}_{number}" for number in range(2, 20)))
+            fields.add(next(name for name in names if name not in fields.said), column, **_kind_of(column))
 
 
 def _kind_of(column: Column) -> Said:

@@ -114,9 +114,10 @@ def _listing(page: LexborNode, url: str, candidates: Sequence[Rows], hints: Hint
 
 
 def _place_in_file(name: str, said: Said) -> int:
-    return (
-        _FIRST_FIELDS.index(name) if name in _FIRST_FIELDS else len(_FIRST_FIELDS) + said.get("many", False)
-    )
+    """Lists go last."""
+    if name in _FIRST_FIELDS:
+        return _FIRST_FIELDS.index(name)
+    return len(_FIRST_FIELDS) + bool(said.get("many"))
 
 
 def _single_page(page: LexborNode, examples: Mapping[str, str]) -> Guess | None:

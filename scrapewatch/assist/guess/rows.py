@@ -82,10 +82,15 @@ def _repeats(page: LexborNode) -> list[list[LexborNode]]:
                 if node.tag in _INLINE_TAGS or _is_table_head(node):
                     continue
                 groups[parent.mem_id, node.tag].append(node)
-                for name in classes(node) or attribute(node, "class").split():
+                for name in _any_classes(node):
                     groups["class", inner_place, name].append(node)
     shown = ([node for node in group if node.text().strip()] for group in groups.values() if len(group) > 1)
     return list({tuple(node.mem_id for node in group): group for group in shown if len(group) > 1}.values())
+
+
+def _any_classes(node: LexborNode) -> list[str]:
+    """The telling ones, if it has some."""
+    return classes(node) or attribute(node, "class").split()
 
 
 def _is_table_head(node: LexborNode) -> bool:
@@ -97,9 +102,8 @@ def _score(group: Sequence[LexborNode]) -> float:
     if not slots:
         return 0
     length = sum(min(len(values[0]), 80) for values in slots)
-    priced = sum(bool(LOOKS_LIKE_MONEY.search(node.text())) for node in group[:_SAMPLE]) * 2 > len(
-        group[:_SAMPLE]
-    )
+    sample = group[:_SAMPLE]
+    priced = sum(bool(LOOKS_LIKE_MONEY.search(node.text())) for node in sample) > len(sample) / 2
     score = math.log2(len(group)) * min(len(slots), 6) * math.log2(2 + length) * (2 if priced else 1)
     # Of a card and the grid cell around it, the one with a name gives the better selector.
     named = set.intersection(*(set(classes(node)) for node in group))
@@ -125,9 +129,7 @@ def _texts(row: LexborNode) -> dict[str, str]:
         if text := own_text(node):
             texts.setdefault(place, text)
         for position, child in enumerate(children(node)):
-            name = (
-                position if child.tag == "td" else (classes(child) or attribute(child, "class").split())[:1]
-            )
+            name = position if child.tag == "td" else _any_classes(child)[:1]
             unnamed = position if not name and not children(child) else ""
             places[child.mem_id] = f"{place}/{child.tag}{name}{unnamed}"
     return texts

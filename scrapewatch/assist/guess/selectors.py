@@ -110,14 +110,10 @@ def selectors_within(row: LexborNode, node: LexborNode) -> Iterator[tuple[int, s
 def selector_for(page: LexborNode, nodes: Sequence[LexborNode]) -> str | None:
     """A selector that finds exactly these elements in the page."""
     wanted = {node.mem_id for node in nodes}
-    return next(
-        (
-            selector
-            for selector in _selectors_of(nodes[0])
-            if {n.mem_id for n in page.css(selector)} == wanted
-        ),
-        None,
-    )
+    for selector in _selectors_of(nodes[0]):
+        if {node.mem_id for node in page.css(selector)} == wanted:
+            return selector
+    return None
 
 
 def _selectors_of(node: LexborNode) -> Iterator[str]:

@@ -4,13 +4,14 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain, takewhile
+from itertools import chain
 from operator import attrgetter
 from typing import Literal
 
 from scrapewatch.assist.guess.fields import Said
 from scrapewatch.assist.repair.candidates import Table
 from scrapewatch.model.values import Row, Value
+from scrapewatch.model.wording import shared_start
 from scrapewatch.sources.fields import FieldSpec
 
 Outcome = Literal["kept", "mended", "lost"]
@@ -87,11 +88,8 @@ def _scored(table: Table, pairing: Pairing, name: str, spec: FieldSpec, edit: Sa
         if item and name in item and (_is_filled(item[name]) or _is_filled(value))
     ]
     # Where nearly all is in stock, a selector that always says so would agree nearly always.
-    groups = (
-        [[pair for pair in pairs if pair[0] is side] for side in (True, False)]
-        if spec.type == "bool"
-        else [pairs]
-    )
+    sides = [[(old, new) for old, new in pairs if old is side] for side in (True, False)]
+    groups = sides if spec.type == "bool" else [pairs]
     shares = [sum(old == new for old, new in group) / len(group) for group in groups if group]
     share = sum(shares) / len(shares) if shares else 0
     is_constant = len(shares) == 2 and len({new for _, new in pairs}) == 1
@@ -102,11 +100,21 @@ def _patterns(table: Table, pairing: Pairing, name: str, spec: FieldSpec) -> Ite
     """For a value that is now whole, or now part of a longer text: a code inside a link, or after `Ref.`"""
     if spec.type == "bool" or spec.many or spec.fields:
         return
-    for selector in table.selectors if spec.pattern or spec.map else ():
+    if spec.pattern or spec.map:
+        yield from _without_its_pattern(table, spec)
+    if spec.type in ("text", "int") and not spec.map:
+        yield from _with_a_new_pattern(table, pairing, name)
+
+
+def _without_its_pattern(table: Table, spec: FieldSpec) -> Iterator[Said]:
+    for selector in table.selectors:
         if spec.map:
             yield {"select": selector, "pattern": rf"\b({'|'.join(map(_escaped, spec.map))})\b"}
         yield {"select": selector, "pattern": None, "map": None}
-    for selector in table.selectors if spec.type in ("text", "int") and not spec.map else ():
+
+
+def _with_a_new_pattern(table: Table, pairing: Pairing, name: str) -> Iterator[Said]:
+    for selector in table.selectors:
         pairs = zip(pairing, table.values(FieldSpec(select=selector)), strict=True)
         parts = [str(text).partition(str(item.get(name))) for item, text in pairs if item and text]
         if pattern := _pattern_around([part for part in parts if part[1]]):
@@ -117,8 +125,8 @@ def _pattern_around(parts: Sequence[tuple[str, str, str]]) -> str | None:
     """Each part is what stands before a known value, the value, and what follows it."""
     if len(parts) < 2:
         return None
-    before = _shared_start([part[0][::-1] for part in parts])[:_CONTEXT][::-1]
-    after = _shared_start([part[2] for part in parts])[:1]
+    before = shared_start([part[0][::-1] for part in parts])[:_CONTEXT][::-1]
+    after = shared_start([part[2] for part in parts])[:1]
     start = _escaped(before) or ("^" if not any(part[0] for part in parts) else None)
     end = _escaped(after) or ("$" if not any(part[2] for part in parts) else None)
     is_code = all(re.fullmatch(r"[\w-]+", part[1]) for part in parts) and not re.match(r"[\w-]", after)
@@ -127,13 +135,8 @@ def _pattern_around(parts: Sequence[tuple[str, str, str]]) -> str | None:
     return f"{start}(.+?){end}" if start and end else None
 
 
-def _shared_start(texts: Sequence[str]) -> str:
-    return "".join(
-        signs[0] for signs in takewhile(lambda signs: len(set(signs)) == 1, zip(*texts, strict=False))
-    )
-
-
 def _escaped(text: str) -> str:
+    """`re.escape` would also escape spaces and dashes, in a pattern that people have to read."""
     return re.sub(r"([.^$*+?{}\[\]\\|()])", r"\\\1", text)
 
 

@@ -14,6 +14,7 @@ from scrapewatch.assist.source_text import Setting
 from scrapewatch.extract.rows import Reader, read_listing
 from scrapewatch.model.values import Row
 from scrapewatch.model.web import Response
+from scrapewatch.model.wording import counted
 from scrapewatch.sources.fields import FieldSpec
 from scrapewatch.sources.source import Source
 
@@ -34,7 +35,8 @@ class Plan:
         outcome: Outcome = "lost" if new is None else "kept" if new == old else "mended"
         name = ".".join(setting).removesuffix(".select")
         self.findings.append(Finding(name, outcome, new or old, evidence))
-        self.edits |= {setting: new} if outcome == "mended" else {}
+        if outcome == "mended":
+            self.edits[setting] = new
 
 
 class _Option(NamedTuple):
@@ -88,7 +90,7 @@ def plan_fields(
             Finding(".".join([*place, name]), outcome, edit.get("select", spec.select), evidence)
         )
         plan.edits |= {
-            (*place, name, key): value for key, value in edit.items() if value != getattr(spec, key)
+            (*place, name, option): value for option, value in edit.items() if value != getattr(spec, option)
         }
         agreement += match.agreeing
     return agreement
@@ -125,6 +127,7 @@ def _plan_total(plan: Plan, source: Source, page: Response, root: LexborNode) ->
     selector, total = spec.select, read_listing(source, page).total
     if total is None:
         selector, total = next(stated_totals(root), ("", None))
-        plan.edits |= {("expect", "total", "pattern"): None} if selector and spec.pattern else {}
-    evidence = "the page states no total" if total is None else f"states {total:,} rows"
+        if selector and spec.pattern:
+            plan.edits["expect", "total", "pattern"] = None
+    evidence = "the page states no total" if total is None else f"states {counted(total, 'row')}"
     plan.settle(("expect", "total", "select"), spec.select, selector or None, evidence)

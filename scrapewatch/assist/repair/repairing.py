@@ -20,10 +20,11 @@ from scrapewatch.crawl.pages import raise_for_obstacle
 from scrapewatch.extract.rows import Reader
 from scrapewatch.history.past import Past
 from scrapewatch.model.errors import DriftError, SettingsError
+from scrapewatch.model.file_errors import writing
 from scrapewatch.model.values import Row, from_json
+from scrapewatch.model.wording import counted, listed
 from scrapewatch.project import Project
 from scrapewatch.project.files import read_text
-from scrapewatch.render.wording import counted, listed
 from scrapewatch.sources.loading import parse_source
 from scrapewatch.sources.source import Source
 
@@ -32,7 +33,7 @@ _ITEM_PAGES = 4
 _MOST_KNOWN = 20_000
 
 
-class Memory(NamedTuple):
+class Known(NamedTuple):
     rows: list[Row]
     origin: str
     was_paged: bool
@@ -68,12 +69,12 @@ def find_repair(source: Source, context: Context) -> Repair:
         raise SettingsError(f"`{source.name}` has no selectors to mend; see `scrapewatch try {source.name}`")
     before = read_text(project.source_files()[source.name], source.file)
     with past_of(project, source.name) as past:
-        memory = _recall(source, project, past)
-        plan = _plan(source, context, memory)
+        known = _recall(source, project, past)
+        plan = _plan(source, context, known)
         after = edited(before, plan.edits)
         mended = parse_source(source.name, after).edited(urls=source.urls, code_digest=source.code_digest)
         trial = run_trial(mended, context, past, _PAGES_TRIED)
-    reference = f"{counted(len(memory.rows), 'item')} of {memory.origin}"
+    reference = f"{counted(len(known.rows), 'item')} of {known.origin}"
     return Repair(source, reference, plan.findings, before, after, trial)
 
 
@@ -97,45 +98,44 @@ def apply_repair(repair: Repair, project: Project, today: date) -> Iterator[str]
 def _replace_file(project: Project, source: Source, text: str) -> None:
     file = project.source_files()[source.name].resolve()
     draft = file.with_name(f".{file.name}.new")
-    try:
+    with writing(source.file):
         draft.write_bytes(text.encode())
         shutil.copymode(file, draft)
         draft.replace(file)
-    except OSError as error:
-        raise SettingsError(f"cannot write {source.file}: {error.strerror}") from None
 
 
-def _recall(source: Source, project: Project, past: Past) -> Memory:
+def _recall(source: Source, project: Project, past: Past) -> Known:
     """From the history; or, as on a laptop whose history lives in CI, from the latest fixture."""
     walk = list(islice(past.walk(), 2))
     stored = (item for item in past.items() if item.state != "gone")
     first = {key: row for visit in walk[:1] for key in visit.keys if (row := past.row(key))}
     others = (from_json(item.data) for item in stored if item.data and item.key not in first)
     if rows := list(islice(chain(first.values(), others), _MOST_KNOWN)):
-        return Memory(rows, "the last good run", was_paged=len(walk) > len(source.start_urls))
-    for fixture in fixtures_in_force(project.fixtures, source.name)[-1:]:
+        return Known(rows, "the last good run", was_paged=len(walk) > len(source.start_urls))
+    if fixtures := fixtures_in_force(project.fixtures, source.name):
+        fixture = fixtures[-1]
         page = fixture.manifest.pages[0]
         rows = page.rows if source.rows else fixture.rows
-        return Memory(rows, f"fixtures/{source.name}/{fixture.folder.name}", bool(page.next))
+        return Known(rows, f"fixtures/{source.name}/{fixture.folder.name}", bool(page.next))
     raise SettingsError(
         f"`{source.name}` has neither a good run nor a fixture to compare with; "
         "bring its history back with `scrapewatch restore`, or start afresh with `scrapewatch add URL`"
     )
 
 
-def _plan(source: Source, context: Context, memory: Memory) -> Plan:
+def _plan(source: Source, context: Context, known: Known) -> Plan:
     with looking_at(source, context) as look:
         if not source.rows:
-            return _with_item_pages(Plan(), look, memory.rows, "url")
+            return _with_item_pages(Plan(), look, known.rows, "url")
         for page in look.first_page():
-            if plan := plan_listing(source, page, memory.rows, memory.was_paged):
+            if plan := plan_listing(source, page, known.rows, known.was_paged):
                 _require_key(source, plan)
-                return (
-                    _with_item_pages(plan, look, memory.rows, source.detail.link) if source.detail else plan
-                )
+                if source.detail:
+                    return _with_item_pages(plan, look, known.rows, source.detail.link)
+                return plan
     raise_for_obstacle(page)
     if source.door == "http" and source.format == "html" and "<script" in page.text.lower():
-        plan = _plan(source.edited(door="browser"), context, memory)
+        plan = _plan(source.edited(door="browser"), context, known)
         plan.settle(("door",), "http", "browser", "the known items appear only once scripts have run")
         return plan
     raise DriftError(
@@ -157,9 +157,8 @@ def _require_key(source: Source, plan: Plan) -> None:
 def _with_item_pages(plan: Plan, look: Look, known: Sequence[Row], link: str) -> Plan:
     """The selectors that are read from an item's own page: a detail page, or a product's."""
     source = look.source
-    place, fields = (
-        (("detail", "fields"), source.detail.fields) if source.detail else (("fields",), source.all_fields)
-    )
+    place = ("detail", "fields") if source.detail else ("fields",)
+    fields = source.detail.fields if source.detail else source.all_fields
     items, readers = [], []
     for item in [item for item in known if item.get(link)][:_ITEM_PAGES]:
         # One that has gone since says nothing about the others.

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Literal
 
 import click
 
-from scrapewatch.cli.options import current_project, directory_option, now_option
+from scrapewatch.cli.options import current_project, directory_option, now_option, sources_argument
 
 if TYPE_CHECKING:
     from scrapewatch.assist.trial import Trial
@@ -54,7 +54,8 @@ def add(
     """Write a source for a product, a listing or a JSON feed."""
     from scrapewatch.assist.adding import Wish, address_of, draft_source, probe_for
     from scrapewatch.assist.guess.page import Hints
-    from scrapewatch.cli.assist_output import print_failure, print_file, print_heading, print_rows, say
+    from scrapewatch.cli.assist_output import print_failure, print_file, print_heading, print_rows
+    from scrapewatch.cli.output import say
     from scrapewatch.project.starter import write_new_files
 
     project = current_project()
@@ -79,7 +80,7 @@ def add(
 
 
 @click.command("try")
-@click.argument("names", metavar="[SOURCE]...", nargs=-1)
+@sources_argument
 @click.option(
     "--pages", metavar="N", type=click.IntRange(min=1), help="Stop after N pages. Default: read all."
 )
@@ -89,7 +90,8 @@ def add(
 def try_(names: tuple[str, ...], pages: int | None, save: bool, now: datetime) -> None:
     """Show what a source reads, and what a run would report."""
     from scrapewatch.assist.trial import past_of, run_trial
-    from scrapewatch.cli.assist_output import print_trial, say
+    from scrapewatch.cli.assist_output import print_trial
+    from scrapewatch.cli.output import say
 
     project, trials = current_project(), []
     sources = project.sources(names)
@@ -114,7 +116,8 @@ def try_(names: tuple[str, ...], pages: int | None, save: bool, now: datetime) -
 def repair(name: str, write: bool, now: datetime) -> None:
     """Find a source's selectors again after a redesign."""
     from scrapewatch.assist.repair import apply_repair, find_repair
-    from scrapewatch.cli.assist_output import print_repair, say
+    from scrapewatch.cli.assist_output import print_repair
+    from scrapewatch.cli.output import say
 
     project = current_project()
     (source,) = project.sources([name])
@@ -133,7 +136,7 @@ def repair(name: str, write: bool, now: datetime) -> None:
 
 @contextmanager
 def _visiting(project: "Project", sources: Sequence["Source"], now: datetime) -> Iterator["Context"]:
-    from scrapewatch.cli.output import showing_progress
+    from scrapewatch.cli.progress import showing_progress
     from scrapewatch.crawl.context import Context, open_client
 
     with open_client(project, sources, now) as client, showing_progress() as progress:
@@ -142,7 +145,7 @@ def _visiting(project: "Project", sources: Sequence["Source"], now: datetime) ->
 
 def _save(project: "Project", trial: "Trial", now: datetime) -> None:
     from scrapewatch.assist.fixtures import save_fixture
-    from scrapewatch.cli.assist_output import say
+    from scrapewatch.cli.output import say
 
     folder = save_fixture(project.fixtures, trial.source, project.settings.shops, trial.samples, now.date())
     say(f"Wrote {folder.relative_to(project.root).as_posix()}/")

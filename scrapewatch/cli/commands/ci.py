@@ -6,12 +6,13 @@ from pathlib import Path
 import click
 
 from scrapewatch.cli.options import current_project, directory_option, now_option
+from scrapewatch.model.wording import printable
 
 
 @click.command()
-@directory_option
-@click.option("--from", "given", metavar="URL_OR_FILE", help="A published site or database, or a backup.")
+@click.option("--from", "given", metavar="FILE_OR_URL", help="A published site or database, or a backup.")
 @click.option("--reset", is_flag=True, help="Start afresh, and never return to the history so far.")
+@directory_option
 def restore(given: str | None, reset: bool) -> None:
     """Bring back the history, from GitHub or from a copy.
 
@@ -31,18 +32,18 @@ def restore(given: str | None, reset: bool) -> None:
 
 
 @click.command()
+@click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
 @directory_option
-@click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
 def backup(folder: Path) -> None:
-    """Write a whole copy of the history, with its manifest, to FOLDER."""
+    """Write a whole copy of the history, with its manifest, to DIR."""
     from scrapewatch.restore import back_up
 
-    click.echo(f"Wrote {back_up(current_project(), folder)}.")
+    click.echo(f"Wrote {back_up(current_project(), folder)}")
 
 
 @click.command()
-@directory_option
 @now_option
+@directory_option
 def archive(now: datetime) -> None:
     """Attach the history to a dated GitHub release, once a week."""
     from scrapewatch.fetch import Client
@@ -55,33 +56,34 @@ def archive(now: datetime) -> None:
 
 
 @click.command()
-@directory_option
 @click.argument("files", metavar="FILE...", nargs=-1, required=True, type=click.Path(path_type=Path))
 @click.option(
     "--json", "as_json", is_flag=True, help="Print a list of {test, class, message, rule, guessed}."
 )
+@directory_option
 def triage(files: tuple[Path, ...], as_json: bool) -> None:
     """Sort the failures in JUnit XML by who must fix them."""
     from scrapewatch.ci.results import triage_as_json, triage_as_text
 
-    click.echo((triage_as_json if as_json else triage_as_text)(current_project(), files))
+    project = current_project()
+    click.echo(triage_as_json(project, files) if as_json else printable(triage_as_text(project, files)))
 
 
 @click.command()
-@directory_option
 @click.option(
     "--after",
     metavar="GENERATION",
     type=click.IntRange(min=0),
     help="Cover every run since this generation, which `restore` prints. Default: the latest run.",
 )
+@directory_option
 def summary(after: int | None) -> None:
     """Print what moved and what failed as Markdown, for a job summary."""
     from scrapewatch.ci.summary import summary_of
     from scrapewatch.history import History
 
     with History.for_reading(current_project().history_file) as history:
-        click.echo(summary_of(history, after))
+        click.echo(printable(summary_of(history, after)))
 
 
 COMMANDS = [restore, backup, archive, triage, summary]

@@ -1,4 +1,4 @@
-"""`extract`: one product page to its values."""
+"""The command that reads one product page."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -7,6 +7,7 @@ import click
 
 from scrapewatch.cli.options import current_project, directory_option
 from scrapewatch.model.errors import SettingsError
+from scrapewatch.model.wording import printable
 
 if TYPE_CHECKING:
     from scrapewatch.extract.product import Product
@@ -56,7 +57,7 @@ def extract(page: str, url: str | None, locale: str | None, no_recipes: bool, as
     product = extract_product(
         html, url, shops=project.settings.shops, bundled_recipes=not no_recipes, locale=locale
     )
-    click.echo(to_json(asdict(product)) if as_json else _table(product))
+    click.echo(to_json(asdict(product)) if as_json else printable(_table(product)))
 
 
 def _saved_page(file: Path, max_bytes: int) -> str:
@@ -72,7 +73,7 @@ def _saved_page(file: Path, max_bytes: int) -> str:
         reason = getattr(error, "strerror", None) or error
         raise SettingsError(f"{file}: {reason}; give a saved page, or a URL starting with https://") from None
     if len(body) > max_bytes:
-        raise SettingsError(f"{file}: larger than the limit of {max_bytes:,} bytes for a page")
+        raise SettingsError(f"{file}: larger than the limit of {max_bytes // 1_000_000} MB")
     html = saved_text(body, is_html=True) or ""
     if "<" not in html:
         raise SettingsError(f'{file}: not an HTML page; save it from the browser as "HTML only"')

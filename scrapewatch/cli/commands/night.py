@@ -6,31 +6,28 @@ from typing import TYPE_CHECKING
 
 import click
 
-from scrapewatch.cli.options import current_project, directory_option, now_option
+from scrapewatch.cli.commands.report import write_report
+from scrapewatch.cli.options import current_project, directory_option, now_option, sources_argument
 
 if TYPE_CHECKING:
     from scrapewatch.nightly import Night
     from scrapewatch.project import Project
 
-_sources_argument = click.argument("names", metavar="[SOURCE]...", nargs=-1)
-
 
 @click.command()
-@_sources_argument
+@sources_argument
 @now_option
 @directory_option
 def build(names: tuple[str, ...], now: datetime) -> None:
     """The main job: scrape, then render."""
     project = current_project()
     night = _scrape(project, names, now)
-    from scrapewatch.report import publish
-
-    click.echo(f"The report is {publish(project)}")
+    write_report(project)
     sys.exit(night.exit_status)
 
 
 @click.command()
-@_sources_argument
+@sources_argument
 @now_option
 @directory_option
 def scrape(names: tuple[str, ...], now: datetime) -> None:
@@ -44,7 +41,7 @@ def scrape(names: tuple[str, ...], now: datetime) -> None:
 def accept(name: str) -> None:
     """Take a source's held run as true."""
     from scrapewatch import nightly
-    from scrapewatch.cli.output import print_night
+    from scrapewatch.cli.night_output import print_night
 
     project = current_project()
     print_night(nightly.accept(project, *project.sources([name])))
@@ -53,14 +50,14 @@ def accept(name: str) -> None:
 
 def _scrape(project: "Project", names: tuple[str, ...], now: datetime) -> "Night":
     from scrapewatch import nightly
-    from scrapewatch.cli.output import print_night, showing_progress
+    from scrapewatch.cli.night_output import print_night
+    from scrapewatch.cli.output import warn
+    from scrapewatch.cli.progress import showing_progress
     from scrapewatch.model.urls import is_loopback
 
     sources = project.sources(names)
     if not project.contact and not all(is_loopback(url) for source in sources for url in source.start_urls):
-        click.echo(
-            "warning: set `contact` in scrapewatch.toml, so that a site's owner can reach you", err=True
-        )
+        warn("set `contact` in scrapewatch.toml, so that a site's owner can reach you")
     with showing_progress() as progress:
         night = nightly.scrape(project, sources, now, progress)
     print_night(night)

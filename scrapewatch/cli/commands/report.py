@@ -1,43 +1,46 @@
-"""`render` and `preview`."""
+"""The commands that write and serve the report."""
 
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from scrapewatch.cli.options import current_project, directory_option
 from scrapewatch.model.errors import SettingsError
 
+if TYPE_CHECKING:
+    from scrapewatch.project import Project
+
 
 @click.command()
-@directory_option
 @click.option(
     "--junit",
     metavar="FILE",
     multiple=True,
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
-    help="Keep pytest's JUnit XML results in the history, and show them.",
+    help="Keep pytest's JUnit XML results in the history, and show them. May be repeated.",
 )
+@directory_option
 def render(junit: tuple[Path, ...]) -> None:
     """Write the report from the history. Needs no network."""
-    from rich.console import Console
-
     from scrapewatch.ci.results import keep_results
-    from scrapewatch.report import publish
 
     project = current_project()
     if junit:
         keep_results(project, junit)
-    with Console(stderr=True).status("Writing the report"):
-        front_page = publish(project)
-    click.echo(f"Report: {front_page}")
+    write_report(project)
 
 
 @click.command()
-@directory_option
 @click.option(
-    "--port", type=click.IntRange(0, 65535), default=8000, help="Default: 8000; 0 takes any free one."
+    "--port",
+    metavar="N",
+    type=click.IntRange(0, 65535),
+    default=8000,
+    help="Default: 8000; 0 takes any free one.",
 )
+@directory_option
 def preview(port: int) -> None:
     """Serve the report on this computer, trace viewer included."""
     from scrapewatch.render.preview import preview_server
@@ -48,6 +51,15 @@ def preview(port: int) -> None:
     with preview_server(public, port) as server, suppress(KeyboardInterrupt):
         click.echo(f"Serving {public} at http://127.0.0.1:{server.server_port}/ (Ctrl+C stops)")
         server.serve_forever()
+
+
+def write_report(project: "Project") -> None:
+    from scrapewatch.cli.output import console
+    from scrapewatch.report import publish
+
+    with console(stderr=True).status("Writing the report"):
+        front_page = publish(project)
+    click.echo(f"Wrote {front_page}")
 
 
 COMMANDS = [render, preview]

@@ -19,25 +19,25 @@ from scrapewatch.cli.options import directory, directory_option, now_option
 @directory_option
 def init(git_url: str | None) -> None:
     """Start a project: sources, settings, tests, workflow."""
-    from scrapewatch.project.starter import package_at, starter_files, workflow_advice, write_new_files
+    from scrapewatch.project import starter
 
-    package = package_at(git_url)
-    wanted = starter_files(package)
-    written = write_new_files(directory(), wanted)
+    root, package = directory(), starter.package_at(git_url)
+    wanted = starter.starter_files(package)
+    written = starter.write_new_files(root, wanted)
     for path in wanted:
-        click.echo(f"{'wrote' if path in written else 'kept '} {path}")
-    if advice := workflow_advice(directory(), package):
+        click.echo(f"{'Wrote' if path in written else 'Kept '} {path}")
+    for advice in filter(None, [starter.gitignore_advice(root), starter.workflow_advice(root, package)]):
         click.echo(advice)
     click.echo("Set `contact` in scrapewatch.toml, then try `scrapewatch build demo`.")
 
 
 @click.command()
-@now_option
-@directory_option
 @click.option(
     "--tracker", is_flag=True, help="Serve the price tracker instead, beside two shops with a year of prices."
 )
 @port_option
+@now_option
+@directory_option
 def demo(now: datetime, tracker: bool, port: int) -> None:
     """Offline: a month of the demo store, then its report."""
     if tracker:
@@ -47,7 +47,8 @@ def demo(now: datetime, tracker: bool, port: int) -> None:
 
 
 def _demo_report(now: datetime) -> None:
-    from scrapewatch.cli.output import console, print_night
+    from scrapewatch.cli.night_output import print_night
+    from scrapewatch.cli.output import console
     from scrapewatch.demo import NIGHTS, make_project, run_month
     from scrapewatch.report import publish
 

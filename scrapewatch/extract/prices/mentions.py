@@ -63,12 +63,9 @@ class Mention:
 def mentions(text: str) -> list[Mention]:
     """The prices in a tidy text: those with a sign, or where none has one, all plain numbers."""
     text = _respelt(text)
-    numbers = [
-        each for each in _signed_numbers(text) if not text[each.end : each.end + 2].strip().startswith("%")
-    ]
-    found = (
-        [each for each in numbers if each.sign or _opens_range(text, each)] if _any_sign(numbers) else numbers
-    )
+    found = [each for each in _signed_numbers(text) if not _is_percentage(text, each)]
+    if any(each.sign for each in found):
+        found = [each for each in found if each.sign or _opens_range(text, each)]
     for index, mention in enumerate(found):
         mention.before = text[found[index - 1].end if index else 0 : mention.start]
         mention.after = text[mention.end : found[index + 1].start if index + 1 < len(found) else len(text)]
@@ -88,8 +85,8 @@ def _respelt(text: str) -> str:
     return _CENTS_AFTER_SIGN.sub(r"\1,\2 €", text)
 
 
-def _any_sign(numbers: list[Mention]) -> bool:
-    return any(each.sign for each in numbers)
+def _is_percentage(text: str, number: Mention) -> bool:
+    return text[number.end : number.end + 2].strip().startswith("%")
 
 
 def _opens_range(text: str, number: Mention) -> bool:
@@ -111,10 +108,10 @@ def _signed_numbers(text: str) -> list[Mention]:
         if index in numbers:
             continue
         left, right = numbers.get(index - 1), numbers.get(index + 1)
-        left = left if left and text[left.end : token.start()] in ("", " ") else None
-        right = (
-            right if right and text[token.end() : right.start] in ("", " ", ":", ": ", "-", ". ") else None
-        )
+        if left and text[left.end : token.start()] not in ("", " "):
+            left = None
+        if right and text[token.end() : right.start] not in ("", " ", ":", ": ", "-", ". "):
+            right = None
         right_has_own = index + 2 < len(tokens) and index + 2 not in numbers
         if right and (not left or _belongs_right(token, left, right, right_has_own)):
             right.negative = text[token.end() : right.start] == "-"

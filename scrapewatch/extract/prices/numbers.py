@@ -6,6 +6,7 @@ from decimal import Decimal
 from scrapewatch.extract.prices.currencies import decimals
 from scrapewatch.extract.prices.places import Place, home_mark
 from scrapewatch.model.errors import UnreadableValueError
+from scrapewatch.model.wording import quoted
 
 NUMBER = (
     r"(?:\d{1,3}(?: \d{3}(?!\d))+|\d+|(?<![\w.,])[.,]\d+)"
@@ -21,10 +22,6 @@ _TIDY = str.maketrans("٫٬’‘`´−，．", ".,''''-,.", "\u200b\u200e\u200f
 def tidy(text: str) -> str:
     """One spelling for each kind of space, apostrophe and minus."""
     return " ".join((text if text.isascii() else text.translate(_TIDY)).split())
-
-
-def quoted(text: str) -> str:
-    return repr(text if len(text) <= 80 else f"{text[:77]}...")
 
 
 def read_machine_number(text: str) -> Decimal:

@@ -5,10 +5,11 @@ from collections.abc import Callable
 from decimal import Decimal
 
 from scrapewatch.extract.prices.mentions import Mention, mentions
-from scrapewatch.extract.prices.numbers import NUMBER, displayed_number, quoted, tidy
+from scrapewatch.extract.prices.numbers import NUMBER, displayed_number, tidy
 from scrapewatch.extract.prices.places import Place, place_of
 from scrapewatch.model.errors import UnreadableValueError
 from scrapewatch.model.values import Money
+from scrapewatch.model.wording import quoted
 
 MAX_TEXT_LENGTH = 2_000
 

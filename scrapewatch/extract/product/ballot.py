@@ -101,8 +101,10 @@ def as_shown(readings: list[Reading], shown: list[Shown]) -> list[Reading]:
 
     def mended(reading: Reading) -> Reading:
         prices = {offer.price for offer in reading.offers if offer.price}
+        if not amounts.isdisjoint(prices):
+            return reading
         proof = amounts if reading.origin == "embedded-json" else credible
-        for mend in (_rounded, _from_cents) if amounts.isdisjoint(prices) else ():
+        for mend in (_rounded, _from_cents):
             if not proof.isdisjoint(map(mend, prices)):
                 offers = (replace(offer, price=offer.price and mend(offer.price)) for offer in reading.offers)
                 return replace(reading, offers=tuple(offers))

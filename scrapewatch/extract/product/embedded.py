@@ -15,9 +15,9 @@ from scrapewatch.extract.product.items import Item
 from scrapewatch.extract.product.page import Page
 from scrapewatch.extract.product.values import (
     amount_of,
+    as_list,
     currency_code,
     gtin_of,
-    listed,
     sku_of,
     stock_of,
     text_of,
@@ -132,7 +132,7 @@ def _is_in_url(page: Page, record: Item) -> bool:
 
 
 def _offers(page: Page, record: Item) -> list[Offer]:
-    variants = [variant for variant in listed(record.get("variants")) if isinstance(variant, dict)]
+    variants = [variant for variant in as_list(record.get("variants")) if isinstance(variant, dict)]
     offers = [_offer(page, variant) for variant in variants[:MAX_RECORDS]]
     return offers if any(offer.price for offer in offers) else [_offer(page, record)]
 

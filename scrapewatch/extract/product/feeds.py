@@ -10,20 +10,18 @@ from scrapewatch.extract.prices.currencies import from_minor_units
 from scrapewatch.extract.prices.places import place_of
 from scrapewatch.extract.product.evidence import Product
 from scrapewatch.extract.product.recipes import id_in
-from scrapewatch.extract.product.values import currency_code, gtin_of, money_of, sku_of, stock_of, text_of
+from scrapewatch.extract.product.values import (
+    TEXT_READERS,
+    currency_code,
+    money_of,
+    stock_of,
+)
 from scrapewatch.model.errors import DriftError
 from scrapewatch.model.secrets import expand
 from scrapewatch.model.values import from_json
 from scrapewatch.sources.shops import Feed, Shop
 
-_READERS = {
-    "name": text_of,
-    "in_stock": stock_of,
-    "sku": sku_of,
-    "gtin": gtin_of,
-    "brand": text_of,
-    "model": text_of,
-}
+_READERS = {**TEXT_READERS, "in_stock": stock_of}
 
 
 def feed_url(url: str, shop: Shop, environ: Mapping[str, str]) -> str | None:

@@ -10,7 +10,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from scrapewatch.extract.prices.elements import is_struck, price_text
 from scrapewatch.extract.prices.reading import MAX_TEXT_LENGTH
-from scrapewatch.extract.product.values import listed, text_of
+from scrapewatch.extract.product.values import as_list, text_of
 
 Item: TypeAlias = dict[str, Any]
 
@@ -28,7 +28,7 @@ class Displayed(str):
 
 
 def types_of(item: Item) -> set[str]:
-    return {_local_name(name) for name in listed(item.get("@type")) if isinstance(name, str)}
+    return {_local_name(name) for name in as_list(item.get("@type")) if isinstance(name, str)}
 
 
 def _local_name(name: str) -> str:
@@ -75,7 +75,8 @@ def microdata(tree: LexborHTMLParser) -> list[Item]:
             (loose if owner is None else owner).setdefault(name, []).append(item or _value(node, name))
         if item:
             scopes[node.mem_id] = item
-            outermost += [item] if not names else []
+            if not names:
+                outermost.append(item)
     return [*outermost, loose]
 
 

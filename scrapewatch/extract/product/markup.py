@@ -10,10 +10,10 @@ from scrapewatch.extract.product.evidence import Offer, Origin, Reading
 from scrapewatch.extract.product.items import Displayed, Item, json_ld, microdata, types_of
 from scrapewatch.extract.product.page import Address, Page
 from scrapewatch.extract.product.values import (
+    as_list,
     currency_code,
     displayed_money,
     gtin_of,
-    listed,
     money_of,
     name_of,
     sku_of,
@@ -101,18 +101,15 @@ def _detached_offers(items: list[Item], products: list[Item]) -> list[Item]:
     attached = {id(item) for item in _walk(list(products))}
     offers = [item for item in items if "price" in item and id(item) not in attached]
     offers = [item for item in offers if types_of(item) <= {"offer", "aggregateoffer"}]
-    return [{"offers": offers}] if len(offers) == 1 and len(listed(offers[0]["price"])) <= 2 else []
+    return [{"offers": offers}] if len(offers) == 1 and len(as_list(offers[0]["price"])) <= 2 else []
 
 
 def _resolved(product: Item, by_id: dict[str, Item]) -> Item:
     def whole(value: Any) -> Any:
-        return (
-            by_id.get(text_of(value.get("@id")) or "", value)
-            if isinstance(value, dict) and len(value) == 1
-            else value
-        )
+        is_reference = isinstance(value, dict) and len(value) == 1
+        return by_id.get(text_of(value.get("@id")) or "", value) if is_reference else value
 
-    return {key: [whole(each) for each in listed(value)] for key, value in product.items()}
+    return {key: [whole(each) for each in as_list(value)] for key, value in product.items()}
 
 
 def _reading(page: Page, origin: Origin, product: Item) -> Reading:
@@ -132,7 +129,7 @@ def _reading(page: Page, origin: Origin, product: Item) -> Reading:
 
 
 def _items(value: Any) -> list[Item]:
-    return [item for item in listed(value) if isinstance(item, dict)]
+    return [item for item in as_list(value) if isinstance(item, dict)]
 
 
 def _gtin(item: Item) -> str | None:
@@ -183,7 +180,7 @@ def _is_selling_price(specification: Item) -> bool:
 def _prices(page: Page, holder: Item, offer: Item) -> list[Money]:
     currency = currency_code(holder.get("pricecurrency") or offer.get("pricecurrency"))
     place = replace(page.place, currency=currency or page.place.currency)
-    values = listed(holder.get("price") or holder.get("lowprice"))
+    values = as_list(holder.get("price") or holder.get("lowprice"))
     found = [
         (displayed_money if isinstance(value, Displayed) else money_of)(value, place) for value in values
     ]

@@ -8,6 +8,7 @@ from scrapewatch.extract.documents import parse_html
 from scrapewatch.extract.prices.places import place_of
 from scrapewatch.extract.product.values import text_of
 
+# `urlsplit` refuses some of the addresses that shops write into their markup.
 _URL = re.compile(r"(?:(?:\w+:)?//[^/?#]*)?([^?#]*)\??([^#]*)#?(.*)", re.DOTALL)
 # Scripts without spaces are compared by character.
 _WORD = re.compile(r"[\u0e00-\u0e7f\u3040-\u9fff]|[^\W_\u0e00-\u0e7f\u3040-\u9fff]+")
@@ -21,7 +22,7 @@ def words_of(text: str | None) -> frozenset[str]:
 def likeness(one: frozenset[str], other: frozenset[str]) -> float:
     """From 0 to 1. Mostly whether `one` is part of `other`, since a title adds the shop's name and more."""
     shared = len(one & other)
-    return shared and (shared / len(one)) * (0.5 + 0.5 * shared / len(other))
+    return (shared / len(one)) * (0.5 + 0.5 * shared / len(other)) if shared else 0
 
 
 def with_fragment_of(asked: str, reached: str) -> str:
@@ -36,7 +37,9 @@ class Address:
     def __init__(self, url: str | None) -> None:
         path, query, fragment = _URL.findall(url or "")[0]
         self.path = unquote(path).rstrip("/").lower()
-        pairs = parse_qsl(query) + (parse_qsl(fragment) or [("#", fragment)] * bool(fragment))
+        pairs = parse_qsl(query)
+        if fragment:
+            pairs += parse_qsl(fragment) or [("#", fragment)]
         self.parameters = {name: value for name, value in pairs if not _NOT_A_VARIANT.fullmatch(name)}
 
     def has_path_of(self, other: "Address") -> bool:

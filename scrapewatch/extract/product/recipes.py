@@ -11,13 +11,17 @@ import regex
 from scrapewatch.extract.prices.elements import price_text
 from scrapewatch.extract.prices.places import domain_of
 from scrapewatch.extract.product.page import Page
-from scrapewatch.extract.product.values import displayed_money, gtin_of, money_of, sku_of, stock_of, text_of
+from scrapewatch.extract.product.values import (
+    TEXT_READERS,
+    displayed_money,
+    money_of,
+    stock_of,
+)
 from scrapewatch.model.values import Money
 from scrapewatch.sources.base import parse_toml, validated
 from scrapewatch.sources.kinds import split_selector
 from scrapewatch.sources.shops import Shop
 
-_TEXT_READERS = {"name": text_of, "sku": sku_of, "gtin": gtin_of, "brand": text_of, "model": text_of}
 _MAX_MATCHES = 20
 
 
@@ -54,13 +58,14 @@ def read_recipe(page: Page, shop: Shop) -> dict[str, Any]:
     """The values that the recipe speaks of; None for those that it does not find."""
     found: dict[str, Any] = {
         name: next(filter(None, map(read, _texts(page, selectors))), None)
-        for name, read in _TEXT_READERS.items()
+        for name, read in TEXT_READERS.items()
         if (selectors := getattr(shop, name))
     }
     if shop.price:
         price = next(filter(None, _prices(page, shop.price)), None)
-        found |= {"price": price and price.amount}
-        found |= {"currency": price.currency} if price and price.currency else {}
+        found["price"] = price.amount if price else None
+        if price and price.currency:
+            found["currency"] = price.currency
     if shop.currency:
         found.setdefault("currency", shop.currency)
     if (in_stock := _stock(page, shop)) is not None:

@@ -17,6 +17,7 @@ from scrapewatch.model.values import Money
 
 MAX_TAGS = 200
 _REACH = 2_000
+_SETS_APART = hints.STRUCK | hints.HIDDEN | hints.CONTROL | hints.HEADING
 _DIGIT = re.compile(r"\d")
 _OPEN_NUMBER = re.compile(r"(?<![\d.,])(\d{1,3}([., ]\d{3})+|\d+)( ?€| ?[.,])?$")
 _REST_OF_NUMBER = re.compile(r"[.,]|[.,] ?[-–]+|[.,] ?\d\d( ?[^\d%]{1,4})?|[.,]\d{3}([.,]\d\d)?")
@@ -94,9 +95,7 @@ def _are_close(layout: Layout, place: int, other: int, most_texts: int = 8) -> b
     if not 0 <= other < len(layout.texts):
         return False
     box = layout.owners[place]
-    if (box.context ^ layout.owners[other].context) & (
-        hints.STRUCK | hints.HIDDEN | hints.CONTROL | hints.HEADING
-    ):
+    if (box.context ^ layout.owners[other].context) & _SETS_APART:
         return False
     shared = next((each for each in box.outwards(4) if each.start <= other < each.end), None)
     return (

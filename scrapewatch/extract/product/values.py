@@ -23,15 +23,17 @@ _ORDERABLE = re.compile(
 )
 
 
-def listed(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [] if value is None else [value]
+def as_list(value: Any) -> list[Any]:
+    if value is None:
+        return []
+    return value if isinstance(value, list) else [value]
 
 
 def text_of(value: Any) -> str | None:
     """The text of a string, a number, a named thing, or the first of a list of them."""
-    value = next(iter(listed(value)), None)
+    value = next(iter(as_list(value)), None)
     if isinstance(value, dict):
-        value = next(iter(listed(value.get("name") or value.get("@value"))), None)
+        value = next(iter(as_list(value.get("name") or value.get("@value"))), None)
     if not isinstance(value, str) and not is_number(value):
         return None
     text = " ".join(html.unescape(str(value)[: 20 * MAX_VALUE_LENGTH]).split())[:MAX_VALUE_LENGTH]
@@ -103,3 +105,6 @@ def gtin_of(value: Any) -> str | None:
         return None
     total = sum(int(digit) * (3 if index % 2 else 1) for index, digit in enumerate(reversed(digits)))
     return digits if total % 10 == 0 else None
+
+
+TEXT_READERS = {"name": text_of, "sku": sku_of, "gtin": gtin_of, "brand": text_of, "model": text_of}

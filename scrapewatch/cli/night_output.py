@@ -1,0 +1,42 @@
+"""What a night shows in the terminal."""
+
+from collections.abc import Iterator, Sequence
+
+from scrapewatch.cli.output import plain, print_table, say, warn
+from scrapewatch.model.runs import Check, Problem
+from scrapewatch.model.wording import counted
+from scrapewatch.nightly import Night
+from scrapewatch.render.wording import key_in_words
+
+_PROBLEMS_SHOWN = 10
+_STATUS_STYLES = {"ok": "green", "held": "yellow", "failed": "red"}
+
+
+def print_night(night: Night) -> None:
+    headings = ["source", "door", "status", "records", "pages", "requests", "seconds", "changes"]
+    print_table(headings, map(_summary, night.checks))
+    for findings in night.findings:
+        check = findings.check
+        for line in _remarks(check, findings.problems):
+            say(f"{check.source}: {line}", stderr=bool(check.failure))
+    for line in night.sent:
+        say(line)
+    for warning in night.warnings:
+        warn(warning)
+
+
+def _summary(check: Check) -> list[object]:
+    status = "baseline" if check.baseline and not check.failure else check.status
+    counts = [check.records, check.pages, check.traffic.requests, float(check.seconds), check.changes]
+    return [check.source, check.door, plain(status, _STATUS_STYLES[check.status]), *counts]
+
+
+def _remarks(check: Check, problems: Sequence[Problem]) -> Iterator[str]:
+    if check.failure:
+        yield f"{check.status} ({check.failure.failure_class}): {check.failure.message}"
+    yield from check.notes
+    for problem in problems[:_PROBLEMS_SHOWN]:
+        place = f"`{problem.field}` on {problem.page}: " if problem.field else ""
+        yield f"parse error in {key_in_words(problem.key) or 'a row'}: {place}{problem.message}"
+    if len(problems) > _PROBLEMS_SHOWN:
+        yield f"{counted(check.parse_errors, 'row')} with a parse error; the report names them"

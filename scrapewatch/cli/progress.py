@@ -1,0 +1,48 @@
+"""How far each source's crawl has come, on standard error."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+
+from scrapewatch.cli.output import console
+from scrapewatch.crawl.context import Progress as OnProgress
+from scrapewatch.model.clock import Clock
+from scrapewatch.model.wording import counted
+
+_SECONDS_BETWEEN_LOG_LINES = 10
+
+
+@contextmanager
+def showing_progress() -> Iterator[OnProgress]:
+    """A live line for each source in a terminal; in a log, a line now and then."""
+    if not sys.stderr.isatty():
+        yield _LogLines(Clock())
+        return
+    columns = (SpinnerColumn(), TextColumn("{task.description}", markup=False), TimeElapsedColumn())
+    with Progress(*columns, console=console(stderr=True), transient=True) as display:
+        tasks = {}
+
+        def show(source: str, pages: int, rows: int) -> None:
+            if source not in tasks:
+                tasks[source] = display.add_task(source, total=None)
+            display.update(tasks[source], description=_line(source, pages, rows))
+
+        yield show
+
+
+class _LogLines:
+    def __init__(self, clock: Clock) -> None:
+        self._clock = clock
+        self._last: dict[str, float] = {}
+
+    def __call__(self, source: str, pages: int, rows: int) -> None:
+        now = self._clock.monotonic()
+        if now - self._last.setdefault(source, now) >= _SECONDS_BETWEEN_LOG_LINES:
+            self._last[source] = now
+            print(_line(source, pages, rows), file=sys.stderr, flush=True)
+
+
+def _line(source: str, pages: int, rows: int) -> str:
+    return f"{source}: {counted(pages, 'page')}, {counted(rows, 'row')}"
