@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 
+from scrapewatch.assist.scrubbing import scrubbed
 from scrapewatch.crawl.products import read_product
 from scrapewatch.extract.python_sources import Parse, run_parser
 from scrapewatch.extract.rows import Listing, Reader, Reading, read_detail, read_listing
@@ -84,7 +85,7 @@ def _raw(
     nodes = reader.document.nodes(root, rows) if rows else None
     node = nodes[0] if nodes else root
     return {
-        name: [" ".join(str(found.value).split()) for found in reader.raw(node, spec)]
+        name: [scrubbed(" ".join(str(found.value).split())) for found in reader.raw(node, spec)]
         for name, spec in fields.items()
     }
 

@@ -1,10 +1,11 @@
 """The quality gate: whether a walk that met no fault is also plausible."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 
 from scrapewatch.model.values import currency_column, from_json
+from scrapewatch.sources.fields import FieldSpec
 from scrapewatch.sources.source import CELL_COUNT, Source
 
 _FEW = 5
@@ -18,19 +19,24 @@ class Coverage:
     """By column, how many rows have a value."""
     occupied: int = 0
     """How many cells are not zero."""
+    matched: dict[str, int] = field(default_factory=dict)
+    """For each `bool` field with a pattern, in how many rows it is true."""
 
 
-def coverage_of(rows: Iterable[tuple[str, bool]]) -> Coverage:
+def coverage_of(rows: Iterable[tuple[str, bool]], fields: Mapping[str, FieldSpec] = {}) -> Coverage:
     """Each row is its JSON, and whether it was readable."""
     count = unreadable = occupied = 0
     layouts: Counter[tuple[str, ...]] = Counter()
     blanks: Counter[str] = Counter()
+    matched = {name: 0 for name, spec in fields.items() if spec.type == "bool" and spec.pattern}
     for data, readable in rows:
         row = from_json(data)
         count += 1
         unreadable += not readable
         occupied += bool(row.get(CELL_COUNT))
         layouts[tuple(row)] += 1
+        for name in matched:
+            matched[name] += row.get(name) is True
         # Most rows have every value, which their text shows sooner.
         if ":null" in data or ":[]" in data:
             blanks.update([name for name, value in row.items() if value is None or value == []])
@@ -38,7 +44,7 @@ def coverage_of(rows: Iterable[tuple[str, bool]]) -> Coverage:
     for names, times in layouts.items():
         for name in names:
             filled[name] = filled.get(name, -blanks[name]) + times
-    return Coverage(count, unreadable, filled, occupied)
+    return Coverage(count, unreadable, filled, occupied, matched)
 
 
 def objections(
@@ -47,7 +53,7 @@ def objections(
     """Reasons to hold the run. `confirmed`: the site's own total agrees with the rows."""
     found = [*_unmet_expectations(source, now, complete)]
     if before:
-        found += _collapsed_fields(source, now, before)
+        found += [*_collapsed_fields(source, now, before)] or _reworded_flags(source, now, before)
         if complete and not confirmed:
             found += _fall_in_rows(source, now, before)
     return found
@@ -94,6 +100,22 @@ def _collapsed_fields(source: Source, now: Coverage, before: Coverage) -> Iterat
             yield (
                 f"`{name}` has a value in {has:,} of {rows_now:,} rows, where it had one in {had:,} of "
                 f"{rows_before:,}; check its selector, or set `optional = true` on it"
+            )
+
+
+def _reworded_flags(source: Source, now: Coverage, before: Coverage) -> Iterator[str]:
+    """A shop that rewords "In stock" has not sold out."""
+    for name, times in now.matched.items():
+        had = before.matched.get(name, 0)
+        if (
+            not times
+            and min(had, now.rows) > _FEW
+            and had > before.rows / 2
+            and not _may_vanish(source, name)
+        ):
+            yield (
+                f"the `pattern` of `{name}` matches no row, where it matched {had:,} of {before.rows:,}; "
+                "check it, or set `optional = true` on the field"
             )
 
 

@@ -7,17 +7,19 @@ from typing import Any
 from urllib.parse import quote, urlsplit
 
 from scrapewatch.model.errors import InfraError
-from scrapewatch.model.secrets import VARIABLE, Secrets
+from scrapewatch.model.secrets import VARIABLE, Secrets, is_plain_word
 from scrapewatch.model.urls import secrets_in, with_public_urls
 
-_SESSION_COOKIE = re.compile(r"sess|sid|token|auth|[cx]srf|jwt|login|remember", re.IGNORECASE)
-_LOOKS_RANDOM = re.compile(r"(?=.*\d)(?=.*[a-z])[\w%+/=.]{16,}", re.IGNORECASE)
+_SESSION_COOKIE = re.compile(
+    r"sess|sid(?![a-z])|token|auth(?!or\b)|[cx]srf|jwt|login|remember", re.IGNORECASE
+)
 
 
 class Credentials(Secrets):
     def __init__(self, environ: Mapping[str, str]) -> None:
         super().__init__()
         self._environ = environ
+        self._login_cookies: set[str] = set()
 
     def fill(self, setting: Any, escape: Callable[[str], str] = str) -> Any:
         """Only for what the source's own file says: a link that holds `${NAME}` must stay as it is."""
@@ -34,23 +36,35 @@ class Credentials(Secrets):
         self.learn_from_url(filled)
         return filled
 
+    def fill_headers(self, headers: Mapping[str, str]) -> dict[str, str]:
+        filled = {name: self.fill(value).strip() for name, value in headers.items()}
+        for name, value in filled.items():
+            if not (value.isascii() and value.isprintable()):
+                raise InfraError(
+                    f"the header `{name}` has a character that HTTP does not allow; check {headers[name]}"
+                )
+        return filled
+
     def learn_from_url(self, url: str) -> None:
         for secret in [*secrets_in(url), urlsplit(url).password or ""]:
             self.add(secret)
 
-    def learn_from_cookies(self, cookies: Iterable[Cookie]) -> None:
+    def learn_from_cookies(self, cookies: Iterable[Cookie], after_login: bool = False) -> None:
         """A cookie such as `last_viewed=blue-kettle` is no secret, and masking it would alter the data."""
         for cookie in cookies:
             value = cookie.value or ""
-            is_private = cookie.has_nonstandard_attr("HttpOnly") or _SESSION_COOKIE.search(cookie.name)
-            if is_private or _LOOKS_RANDOM.fullmatch(value):
+            if after_login:
+                self._login_cookies.add(cookie.name)
+            is_private = cookie.name in self._login_cookies or _SESSION_COOKIE.search(cookie.name)
+            if is_private and not is_plain_word(value):
                 self.add(value)
 
     def safe(self, message: str) -> str:
         return self.mask(with_public_urls(message))
 
     def _variable(self, name: str) -> str:
-        if not (secret := self._environ.get(name)):
+        # A secret that was pasted into a CI system often ends in a line break.
+        if not (secret := self._environ.get(name, "").strip("\r\n")):
             raise InfraError(
                 f"the environment variable {name} is not set; set it, or add it to the job's secrets"
             )

@@ -9,6 +9,7 @@ from scrapewatch.extract.rows import Listing, Reading, read_detail
 from scrapewatch.history.past import Past
 from scrapewatch.history.stage import Staged
 from scrapewatch.model.errors import DriftError, FailureError
+from scrapewatch.model.urls import path_of
 from scrapewatch.model.values import Row, currency_column, digest, from_json, to_json
 from scrapewatch.model.web import Request, Response
 from scrapewatch.sources.kinds import split_selector
@@ -25,6 +26,7 @@ class Details:
         self._harvest = harvest
         self._past = past
         self._columns = {*detail.fields, *map(currency_column, detail.fields)}
+        self._listing_paths = {"", *(path_of(stop.request.url) for stop in harvest.stops.values())}
         self._awaited = split_selector(next(iter(detail.fields.values())).select)[0] or None
 
     def add_to_all_rows(self) -> None:
@@ -66,7 +68,9 @@ class Details:
         return self._reader.read(request, partial(self._parse, row), self._awaited, afresh)
 
     def _parse(self, row: Row, response: Response) -> Listing:
-        fields = self._detail.fields
+        fields, landing = self._detail.fields, path_of(response.url)
+        if landing in self._listing_paths and landing != path_of(str(row[self._detail.link])):
+            raise DriftError(f"the row's page redirects to the listing {response.url}")
         reading = read_detail(self._source, response, fields)
         expected = [name for name, spec in fields.items() if not spec.optional]
         missing = [name for name in expected if reading.row[name] in (None, [])]

@@ -19,16 +19,28 @@ class Feed:
         self._still_pinned = watermark.pinned
         self._old_mark = mark
         self._last: Decimal | None = None
-        self.mark = mark
-        """The highest id below which every row has been read."""
+        self._new_mark = mark
+        self._last_key = ""
 
     def end_after(self, page: Page, fresh: list[Reading]) -> End | None:
         pinned, self._still_pinned = self._still_pinned, max(self._still_pinned - len(fresh), 0)
         for reading in fresh[pinned:]:
             self._take(reading, page.url)
-        if self._old_mark is not None and self._last is not None and self._last <= self._old_mark:
+        if self._has_crossed():
             return End(f"the feed crossed its watermark, {self._field} = {self._old_mark}", is_complete=False)
         return None
+
+    def mark(self, is_known: Callable[[str], object]) -> Decimal | None:
+        """The highest id below which every row has been read.
+
+        A walk that ended above the old mark may have left a gap, so the next one looks again. If that one ends
+        among known rows too, the feed no longer reaches back so far.
+        """
+        has_gap = self._old_mark is not None and not self._has_crossed() and not is_known(self._last_key)
+        return self._old_mark if has_gap else self._new_mark
+
+    def _has_crossed(self) -> bool:
+        return self._old_mark is not None and self._last is not None and self._last <= self._old_mark
 
     def _take(self, reading: Reading, url: str) -> None:
         value = reading.row.get(self._field)
@@ -39,10 +51,12 @@ class Feed:
                 f"{url} is not in order: {self._field} = {value} follows {self._last}, so stopping early would "
                 "lose rows; pin the order with `pages.sort`, or count pinned rows in `pages.watermark.pinned`"
             )
-        self._last = Decimal(value)
+        self._last, self._last_key = Decimal(value), reading.key
         if self._old_mark is None or value > self._old_mark:
             # The mark stays below an unreadable row, so that the next run comes back for it.
-            self.mark = self._old_mark if reading.errors else max(self._last, self.mark or self._last)
+            self._new_mark = (
+                self._old_mark if reading.errors else max(self._last, self._new_mark or self._last)
+            )
 
 
 def end_at_seen(page: Page, is_known: Callable[[str], object]) -> End | None:

@@ -30,6 +30,7 @@ class Stop:
     request: Request
     reread: Callable[[], Page]
     had_rows: bool = False
+    next: str | None = None
 
 
 class Harvest:
@@ -55,7 +56,7 @@ class Harvest:
 
     def add(self, page: Page, reread: Callable[[], Page], trail: int = 0) -> list[Reading]:
         """Returns the rows that this start URL had not shown yet."""
-        position = self.add_stop(Stop(page.request, reread, bool(page.readings)), trail)
+        position = self.add_stop(Stop(page.request, reread, bool(page.readings), page.listing.next), trail)
         fresh = []
         for number, reading in enumerate(page.readings, 1):
             row = Staged(reading.key, to_json(reading.row), not reading.errors, position, trail)

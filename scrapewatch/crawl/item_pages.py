@@ -15,6 +15,7 @@ from scrapewatch.extract.keys import key_of
 from scrapewatch.extract.rows import Listing, Reading
 from scrapewatch.history.stage import Staged
 from scrapewatch.model.errors import DriftError, FailureError
+from scrapewatch.model.urls import path_of
 from scrapewatch.model.values import Row
 from scrapewatch.model.web import Request, Response
 from scrapewatch.sources.source import Source
@@ -73,8 +74,10 @@ def read_item_pages(
 
 
 def cell_pages(source: Source, reader: PageReader, today: date) -> list[ItemPage]:
-    def parse(cell: Row, response: Response) -> Listing:
+    def parse(cell: Row, url: str, response: Response) -> Listing:
         listing = reader.listing_of(response)
+        if not listing.readings and not source.expect.empty and path_of(response.url) != path_of(url):
+            raise DriftError(f"{url} redirects to {response.url}; if that means no rows, set `expect.empty`")
         if not listing.readings and not listing.says_empty:
             raise DriftError(
                 f"{response.url} has no rows and does not say so; check `rows` and `expect.empty`"
@@ -82,7 +85,8 @@ def cell_pages(source: Source, reader: PageReader, today: date) -> list[ItemPage
         return Listing([sum_up(source, cell, listing.readings)])
 
     start = reader.visitor.start_request(source.start_urls[0])
+    asked = [(cell, with_values(start, cell)) for cell in grid(source.cells, today)]
     return [
-        ItemPage(key_of(cell, source.key_fields), with_values(start, cell), partial(parse, cell))
-        for cell in grid(source.cells, today)
+        ItemPage(key_of(cell, source.key_fields), request, partial(parse, cell, request.url))
+        for cell, request in asked
     ]

@@ -1,20 +1,21 @@
 """One request to one page of keyed rows. A page that has not changed is not downloaded again."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from datetime import timedelta
 
 from scrapewatch.crawl.context import Context
 from scrapewatch.crawl.credentials import Credentials
 from scrapewatch.crawl.visitor import Visitor
+from scrapewatch.extract.endings import is_closed
 from scrapewatch.extract.keys import fingerprint_of, key_of, missing_key_field
-from scrapewatch.extract.obstacles import ADVICE, obstacle_in
+from scrapewatch.extract.obstacles import ADVICE, alarming_words, obstacle_in
 from scrapewatch.extract.rows import Listing, Reading, read_listing
 from scrapewatch.fetch.statuses import NOT_MODIFIED, http_date
 from scrapewatch.history.past import Past
 from scrapewatch.history.visits import Visit
 from scrapewatch.model.errors import DriftError, InfraError
-from scrapewatch.model.urls import host_of, public_url, without_fragment
+from scrapewatch.model.urls import host_of, path_of, public_url, without_fragment
 from scrapewatch.model.values import digest
 from scrapewatch.model.web import Request, Response
 from scrapewatch.sources.source import FINGERPRINT, Source
@@ -52,6 +53,7 @@ class PageReader:
         self._past = past
         self._may_reuse = may_reuse
         self._is_conditional = source.door == "http" and bool(source.key_fields) and not source.parse
+        self._harmless_words: set[str] = set()
         self.visitor = visitor
 
     @property
@@ -72,6 +74,7 @@ class PageReader:
         last = self.last_visit(request)
         if last and last.closed:
             self.visitor.hosts_that_close_pages.add(host_of(request.url))
+        self._harmless_words.update(last.words if last else ())
         stored = self._stored_listing(last) if last and last.validators and not afresh else None
         response = self.visitor.open(request, awaited, last.validators if last and stored else {})
         if response.status != NOT_MODIFIED:
@@ -89,13 +92,17 @@ class PageReader:
             raise
         for number, reading in enumerate(listing.readings, 1):
             self._identify(reading, number, response.url)
-        return Page(request, response.url, listing, self._visit(request, response, listing, afresh))
+        visit = self._visit(request, response, listing, afresh)
+        self._harmless_words.update(visit.words)
+        return Page(request, response.url, listing, visit)
 
     def listing_of(self, response: Response) -> Listing:
         listing = read_listing(self._source, response)
-        if not listing.readings and not (listing.says_empty and self._source.expect.empty):
-            raise_for_obstacle(response)
-        return listing
+        if listing.readings or (listing.says_empty and self._source.expect.empty):
+            return listing
+        raise_for_obstacle(response, self._harmless_words)
+        is_fragment = host_of(response.url) in self.visitor.hosts_that_close_pages and not is_closed(response)
+        return replace(listing, says_empty=False) if is_fragment else listing
 
     def _show(self, response: Response) -> None:
         if self._credentials:
@@ -137,6 +144,8 @@ class PageReader:
             next=listing.next if is_reusable else None,
             total=listing.total,
             closed=host_of(response.url) in self.visitor.hosts_that_close_pages,
+            landing="" if path_of(response.url) == path_of(request.url) else digest(path_of(response.url)),
+            words=alarming_words(listing.heading) if listing.readings else (),
         )
 
     def _is_public(self, text: str) -> bool:
@@ -161,7 +170,7 @@ class PageReader:
         )
 
 
-def raise_for_obstacle(response: Response) -> None:
+def raise_for_obstacle(response: Response, harmless_words: Collection[str] = ()) -> None:
     is_markup = response.text.lstrip().startswith("<")
-    if is_markup and (obstacle := obstacle_in(response.text)):
+    if is_markup and (obstacle := obstacle_in(response.text, harmless_words)):
         raise InfraError(f"{response.url} is a {obstacle} page; {ADVICE[obstacle]}")

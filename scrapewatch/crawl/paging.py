@@ -1,8 +1,10 @@
 """The ways from one page to the next. Each knows a proper end from a fault. No I/O happens here."""
 
+import re
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
+from urllib.parse import urlsplit
 
 from scrapewatch.crawl.pages import Page
 from scrapewatch.crawl.requests import has_slot, with_values
@@ -101,6 +103,15 @@ class Numbers(Pager):
 
     def first(self) -> Request:
         return with_values(self.start, {self._numbered.param: self._number})
+
+    def end_before(self, page: Page, was_walked_before: bool) -> End | None:
+        """Some sites send a page past the end to their front page, whose rows are not this listing's."""
+        if self._number == self._numbered.start or page.url == page.request.url:
+            return None
+        landing = urlsplit(page.url)
+        if str(self._number) in re.findall(r"\d+", f"{landing.path}?{landing.query}"):
+            return None
+        return End(f"{page.request.url} redirects to {page.url}")
 
     def after(self, page: Page, fresh: int) -> Request | End:
         if not fresh:

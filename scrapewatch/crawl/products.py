@@ -10,7 +10,7 @@ from scrapewatch.extract.product import extract_product, with_fragment_of
 from scrapewatch.extract.rows import Listing, Reading, read_detail
 from scrapewatch.history.past import Past
 from scrapewatch.model.errors import DriftError
-from scrapewatch.model.urls import public_url
+from scrapewatch.model.urls import path_of, public_url
 from scrapewatch.model.values import Money, Row, currency_column
 from scrapewatch.model.web import Response
 from scrapewatch.sources.fields import PRODUCT_FIELDS
@@ -33,6 +33,8 @@ def read_product(
     source: Source, shops: Sequence[Shop], url: str, response: Response, last: Row | None = None
 ) -> Listing:
     """`last` is the item as the history has it."""
+    if path_of(url) and not path_of(response.url) and "?" not in response.url:
+        raise DriftError(f"{url} redirects to the shop's front page; the product may be gone")
     product = extract_product(
         response.text, with_fragment_of(url, response.url), shops=shops, locale=source.locale
     )
@@ -48,8 +50,17 @@ def read_product(
         raise DriftError(
             f'no price was found on {response.url}; try `door = "browser"`, or give the shop a recipe in `[[shops]]`'
         )
+    if last and path_of(response.url) != path_of(url) and _is_another_article(reading.row, last):
+        raise DriftError(
+            f"{url} redirects to another product, {response.url}; list that address if you want it"
+        )
     reading.row |= _withheld(reading.row, last or {})
     return Listing([reading])
+
+
+def _is_another_article(row: Row, last: Row) -> bool:
+    code = next((name for name in ("gtin", "sku") if row[name] and last.get(name)), None)
+    return bool(code and row[code] != last[code])
 
 
 def _withheld(row: Row, last: Row) -> Row:

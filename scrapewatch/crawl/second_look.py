@@ -5,10 +5,11 @@ from collections.abc import Callable
 from scrapewatch.changes.points import steep_falls
 from scrapewatch.changes.streams import merge
 from scrapewatch.crawl.details import Details
+from scrapewatch.crawl.doubts import new_redirect, turnover
 from scrapewatch.crawl.harvest import Harvest
 from scrapewatch.crawl.pages import Page, PageReader
 from scrapewatch.extract.rows import Reading
-from scrapewatch.fetch.statuses import GONE
+from scrapewatch.fetch.statuses import PAST_THE_END
 from scrapewatch.history.past import Past
 from scrapewatch.history.visits import Visit
 from scrapewatch.model.errors import DriftError, FailureError
@@ -24,35 +25,61 @@ def look_for_missing_items(
 
     `read` fetches a page of the last walk that this one left out. After an edit there is none.
     """
+    stage = harvest.stage
     walked = {reader.address(stop.request): position for position, stop in harvest.stops.items()}
     suspects: set[int] = set()
-    unwalked = []
     for visit in past.walk():
-        if not harvest.stage.has_all(visit.keys):
+        if stage.count_missing(visit.keys):
             suspects |= harvest.around(walked.get(visit.address, visit.position or 0))
-            if (
-                visit.address not in walked
-                and visit.url
-                and not (source.pages.cursor or source.pages.next_param)
-            ):
-                unwalked.append(visit.changed(keys=()))
-    if found := sum(_reread(harvest, position) for position in sorted(suspects)):
+    rows = stage.count
+    sequels = [sequel for position in sorted(suspects) if (sequel := _reread(harvest, position))]
+    if found := stage.count - rows:
         harvest.check.notes.append(f"A second look found {found:,} rows that had slipped between pages.")
-    if read:
-        _look_past_the_end(unwalked, past, harvest, read)
+    if suspects and _weigh_missing_items(source, past, harvest, walked, read) and sequels:
+        raise DriftError(f"the walk ended at {sequels[0]}, which now leads further; try again later")
 
 
-def _reread(harvest: Harvest, position: int) -> int:
+def _reread(harvest: Harvest, position: int) -> str | None:
+    """Returns the page's address if the walk ended on it and now would not."""
     stop = harvest.stops[position]
     try:
         page = harvest.look_again(position)
     except DriftError as error:
-        if not stop.had_rows and error.status in GONE:
-            return 0
+        if not stop.had_rows and error.status in PAST_THE_END:
+            return None
         raise
     if stop.had_rows and not page.readings:
         raise DriftError(f"{page.url} had rows a moment ago and has none now; try again later")
-    return harvest.add_overlooked(page, position)
+    if not stop.had_rows:
+        has_come_back = page.url == stop.request.url and harvest.add_overlooked(page, position)
+        return page.url if has_come_back else None
+    harvest.add_overlooked(page, position)
+    was_last = position + 1 not in harvest.stops
+    return page.url if was_last and page.listing.next not in (None, stop.next) else None
+
+
+def _weigh_missing_items(
+    source: Source,
+    past: Past,
+    harvest: Harvest,
+    walked: dict[str, int],
+    read: Callable[[Request], Page] | None,
+) -> int:
+    """Notes the doubts that they raise, and returns how many there are."""
+    known = missing = 0
+    unwalked = []
+    for visit in past.walk():
+        lacking = harvest.stage.count_missing(visit.keys)
+        known, missing = known + len(visit.keys), missing + lacking
+        if lacking and visit.address in walked:
+            url = harvest.stops[walked[visit.address]].request.url
+            harvest.doubts += new_redirect(url, visit, harvest.stage.visit(visit.address), lacking)
+        elif lacking and visit.url and not (source.pages.cursor or source.pages.next_param):
+            unwalked.append(visit.changed(keys=()))
+    if read:
+        _look_past_the_end(unwalked, past, harvest, read)
+        harvest.doubts += turnover(source, missing, known, harvest.stage.count)
+    return missing
 
 
 def _look_past_the_end(
@@ -63,7 +90,7 @@ def _look_past_the_end(
         try:
             readings = read(Request(visit.url or "")).readings
         except FailureError as error:
-            if error.status not in GONE:
+            if error.status not in PAST_THE_END:
                 harvest.doubts.append(f"the walk ended sooner than last time, and beyond its end: {error}")
                 return
             continue

@@ -13,7 +13,7 @@ from scrapewatch.sources.source import Source
 
 def judge(source: Source, past: Past, harvest: Harvest, findings: Findings) -> None:
     check, stage = findings.check, harvest.stage
-    findings.coverage = coverage = coverage_of(stage.contents())
+    findings.coverage = coverage = coverage_of(stage.contents(), source.all_fields)
     findings.shape = shape_of(source, coverage.filled)
     findings.edit = edit = assess_edit(
         past.shape, findings.shape, lambda: merge(past.items(), stage.in_key_order()), check.complete

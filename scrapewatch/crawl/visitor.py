@@ -80,7 +80,7 @@ class Visitor:
             retries=source.retries,
             max_bytes=round(source.max_megabytes * MEGABYTE),
             hosts=frozenset([*map(host_of, starts + logins), *source.hosts]),
-            headers=dict.fromkeys(map(origin_of, starts), credentials.fill(source.headers)),
+            headers=dict.fromkeys(map(origin_of, starts), credentials.fill_headers(source.headers)),
         )
 
     def _open(self, request: Request, awaited: str | None) -> Response:
@@ -127,6 +127,6 @@ class Visitor:
         else:
             # Sent once: repeating a password can lock the account.
             answer = self.session.fetch(submission(page, form), retry=False)
-        self._credentials.learn_from_cookies(list(self.session.cookies))
+        self._credentials.learn_from_cookies(list(self.session.cookies), after_login=True)
         if find_form(answer, form):
             raise InfraError(f"{login.url} did not accept the login; check the variables in `login.form`")

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from scrapewatch.crawl.doubts import blank_fields
 from scrapewatch.crawl.early_stops import Feed, end_at_seen
 from scrapewatch.crawl.harvest import Harvest, Stop
 from scrapewatch.crawl.pages import Page, PageReader
@@ -9,7 +10,7 @@ from scrapewatch.crawl.paging import End, Pager, pager_for
 from scrapewatch.crawl.scroll import scroll_through
 from scrapewatch.crawl.side_by_side import run_by_host
 from scrapewatch.extract.rows import Reading
-from scrapewatch.fetch.statuses import GONE
+from scrapewatch.fetch.statuses import GONE, PAST_THE_END
 from scrapewatch.history.past import Past
 from scrapewatch.model.errors import DriftError
 from scrapewatch.model.values import currency_column
@@ -53,7 +54,7 @@ class Walk:
             self._add_total(totals, start)
             harvest.endings.append(end.reason)
             harvest.check.complete &= end.is_complete and not (feed and self._past)
-            harvest.watermark = feed.mark if feed else None
+            harvest.watermark = feed.mark((self._past or Past()).row) if feed else None
 
     def _feed(self) -> Feed | None:
         watermark = self._source.pages.watermark
@@ -70,6 +71,8 @@ class Walk:
                     self._harvest.add_stop(Stop(step, reread), trail)
                     return page
                 fresh = self._harvest.add(page, reread, trail)
+            if self._past and not self._harvest.doubts:
+                self._harvest.doubts += blank_fields(self._source, page, self._past.row)
             sizes.append(len(page.readings))
             step = self._next_step(pager, page, fresh, feed, len(sizes))
         return step
@@ -78,8 +81,8 @@ class Walk:
         try:
             page = self.read(request)
         except DriftError as error:
-            if sizes and error.status in GONE and pager.ends_on_empty:
-                return End(f"{request.url} answered {error.status}")
+            if sizes and error.status in PAST_THE_END and pager.ends_on_empty:
+                return self._end_at(request, f"answered {error.status}", is_plain=error.status in GONE)
             if sizes and error.status in GONE:
                 raise DriftError(f"{error}, or set `pages.end_on_empty = true` if the site ends so") from None
             raise
@@ -90,18 +93,21 @@ class Walk:
 
     def _end_on_empty(self, page: Page, pager: Pager, sizes: list[int]) -> End:
         source, url = self._source, page.url
-        is_allowed = pager.ends_on_empty if sizes else source.expect.min_rows == 0
-        # JSON without even an empty list is an end only where there was never more.
-        is_credible = page.listing.says_empty or (sizes and not self._reader.last_visit(page.request))
-        if is_allowed and is_credible:
+        if pager.ends_on_empty if sizes else source.expect.min_rows == 0 and page.listing.says_empty:
             self._notice_cap(sizes, url)
-            return End(f"{url} has no rows")
+            return self._end_at(page.request, "has no rows", is_plain=page.listing.says_empty)
         if sizes:
             raise DriftError(
                 f"{url} has no rows, although the page before leads to it; try again later, "
                 "or set `pages.end_on_empty = true` if the site ends so"
             )
         raise DriftError(f"`{source.rows}` finds no rows on {url}; {self._advice_on_no_rows()}")
+
+    def _end_at(self, request: Request, how: str, is_plain: bool) -> End:
+        """A blank answer, or JSON without even an empty list, is surely an end only where there was never more."""
+        if not is_plain and self._reader.last_visit(request):
+            self._harvest.doubts.append(f"{request.url} had rows last time, and now {how} and is no listing")
+        return End(f"{request.url} {how}")
 
     def _advice_on_no_rows(self) -> str:
         source = self._source

@@ -1,7 +1,9 @@
 """HTML and JSON behind one face: a document has nodes, and a selector finds nodes or values under one."""
 
+import json
 import re
 from collections import Counter
+from decimal import Decimal
 from functools import cache, partial
 from typing import Any, Protocol
 
@@ -12,7 +14,6 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNod
 
 from scrapewatch.extract.prices import price_text
 from scrapewatch.model.errors import DriftError
-from scrapewatch.model.values import from_json
 from scrapewatch.model.web import Response
 from scrapewatch.sources.kinds import split_selector
 
@@ -75,10 +76,10 @@ class JsonDocument:
     def __init__(self, response: Response) -> None:
         self._url = response.url
         try:
-            self.root = from_json(response.body.removeprefix(b"\xef\xbb\xbf"))
+            self.root = json.loads(response.text, parse_float=Decimal, parse_constant=Decimal)
         except RecursionError:
             raise DriftError(f"{response.url} nests its JSON too deeply to be read") from None
-        except (msgspec.DecodeError, UnicodeError) as error:
+        except ValueError as error:
             raise DriftError(f"{response.url} is not JSON ({error}); check `url` and `format`") from None
 
     def nodes(self, under: Any, selector: str) -> list[Any] | None:

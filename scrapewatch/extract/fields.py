@@ -13,7 +13,7 @@ from scrapewatch.extract.dates import read_date
 from scrapewatch.extract.documents import Found
 from scrapewatch.extract.prices import read_number, read_price
 from scrapewatch.model.errors import DefectError, UnreadableValueError
-from scrapewatch.model.urls import public_url
+from scrapewatch.model.urls import public_url, without_tracking
 from scrapewatch.model.values import Money, Value, to_json
 from scrapewatch.sources.fields import FieldSpec
 
@@ -68,10 +68,15 @@ def _as_text(value: object) -> str:
     if isinstance(value, str):
         if len(text := " ".join(value.split(None, MAX_FIELD_LENGTH))) > MAX_FIELD_LENGTH:
             raise UnreadableValueError(f"longer than {MAX_FIELD_LENGTH:,} characters; narrow the selector")
-        return text
+        return storable(text)
     if isinstance(value, list | dict):
         raise UnreadableValueError("is a list or an object; select one value in it, or set `many = true`")
     return format(_bounded(value), "f") if isinstance(value, Decimal) else to_json(value)
+
+
+def storable(text: str) -> str:
+    """JSON can hold half an emoji, which UTF-8 cannot."""
+    return text if text.isascii() else text.encode(errors="replace").decode()
 
 
 def _bounded(number: Decimal) -> Decimal:
@@ -119,7 +124,8 @@ def _bool(text: str, *_: object) -> bool:
 
 def _url(text: str, for_machines: bool, spec: FieldSpec, place: Place) -> str:
     try:
-        return public_url(text if text.startswith(("http://", "https://")) else urljoin(place.url, text))
+        url = text if text.startswith(("http://", "https://")) else urljoin(place.url, text)
+        return without_tracking(public_url(url))
     except ValueError:
         raise UnreadableValueError(f"{text[:80]!r} is not an address") from None
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import urljoin
 
 from scrapewatch.extract.documents import Found, JsonDocument, check_depth
-from scrapewatch.extract.fields import Place, convert
+from scrapewatch.extract.fields import Place, convert, storable
 from scrapewatch.extract.rows import Reading
 from scrapewatch.model.errors import DefectError, FailureError, UnreadableValueError
 from scrapewatch.model.values import Money, Value
@@ -65,7 +65,7 @@ def run_parser(source: Source, parse: Parse, response: Response) -> tuple[list[R
         answers = list(parse(Page(response)) or [])
     except FailureError:
         raise
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         frames = traceback.extract_tb(error.__traceback__)
         lines = [frame.lineno for frame in frames if frame.filename.replace("\\", "/").endswith(source.file)]
         place = f"{source.file}, line {lines[-1]}" if lines else source.file
@@ -97,7 +97,7 @@ def _plain(given: object) -> Value:
     if given is None or isinstance(given, bool | int):
         return given
     if isinstance(given, str | date):
-        return given.isoformat() if isinstance(given, date) else str(given)
+        return given.isoformat() if isinstance(given, date) else storable(str(given))
     if isinstance(given, float | Decimal) and Decimal(given).is_finite():
         return Decimal(str(given))
     if isinstance(given, Mapping):

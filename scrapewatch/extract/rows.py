@@ -13,6 +13,8 @@ from scrapewatch.model.web import Response
 from scrapewatch.sources.fields import FieldSpec
 from scrapewatch.sources.source import Source
 
+_LONGEST_HEADING = 300
+
 
 @dataclass(slots=True)
 class Reading:
@@ -37,6 +39,7 @@ class Listing:
     total: int | None = None
     says_empty: bool = False
     """Whether the page positively has no rows, as opposed to our finding none."""
+    heading: str = ""
 
 
 class Reader:
@@ -95,6 +98,7 @@ def read_listing(source: Source, response: Response) -> Listing:
         _next(source, reader),
         _total(source, reader),
         not nodes and _says_empty(source, reader, nodes),
+        _heading(reader.document),
     )
 
 
@@ -110,6 +114,11 @@ def base_url(document: Document, url: str) -> str:
         else []
     )
     return _joined(url, base[0].value) if base else url
+
+
+def _heading(document: Document) -> str:
+    nodes = map(document.root.css_first, ("title", "h1")) if isinstance(document, HtmlDocument) else ()
+    return " ".join(node.text()[:_LONGEST_HEADING] for node in nodes if node)
 
 
 def _joined(base: str, link: str) -> str:

@@ -8,6 +8,8 @@ from scrapewatch.model.web import Response
 
 REDIRECTS = {301, 302, 303, 307, 308}
 GONE = {404, 410}
+PAST_THE_END = {400, 416, 422, *GONE}
+"""What APIs answer to a page number that is too high."""
 NOT_MODIFIED = 304
 
 _MEANINGS: dict[int, tuple[type[FailureError], str]] = {

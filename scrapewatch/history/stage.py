@@ -1,13 +1,14 @@
 """A source's rows as they arrive, in a temporary database that can give them back in key order."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from itertools import starmap
 
 from msgspec import Struct
 
 from scrapewatch.changes.streams import Seen
 from scrapewatch.history.visits import Visit
+from scrapewatch.model.values import to_json
 
 _SCHEMA = """
 PRAGMA page_size = 16384;
@@ -59,8 +60,9 @@ class Stage:
     def replace(self, key: str, data: str, readable: bool) -> None:
         self._db.execute("UPDATE rows SET data = ?, readable = ? WHERE key = ?", [data, readable, key])
 
-    def has_all(self, keys: Iterable[str]) -> bool:
-        return all(self._db.execute("SELECT 1 FROM rows WHERE key = ?", [key]).fetchone() for key in keys)
+    def count_missing(self, keys: Sequence[str]) -> int:
+        query = "SELECT count(*) FROM json_each(?) WHERE value NOT IN (SELECT key FROM rows)"
+        return int(self._db.execute(query, [to_json(keys)]).fetchone()[0])
 
     def in_walk_order(self) -> Iterator[Staged]:
         """Rows may be replaced while this is being read."""

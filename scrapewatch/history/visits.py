@@ -20,6 +20,10 @@ class Visit(msgspec.Struct, frozen=True, omit_defaults=True):
     total: int | None = None
     closed: bool = False
     """The page ended with its closing tag."""
+    landing: str = ""
+    """If it was redirected to another path, a digest of that."""
+    words: tuple[str, ...] = ()
+    """Words in its heading, such as "maintenance", that would otherwise mark an obstacle."""
     row: str = ""
     """For a detail page, a digest of the listing's row when it was read."""
 

@@ -1,5 +1,7 @@
 """Secrets come from the environment, and are taken out of whatever we keep or print."""
 
+import html
+import json
 import re
 from collections.abc import Mapping
 from urllib.parse import quote, quote_plus
@@ -11,6 +13,7 @@ VARIABLE = re.compile(r"\$\{(\w+)\}")
 MASK = "***"
 # Masking anything shorter would cut ordinary words and numbers out of the data.
 SHORTEST_SECRET = 6
+_LONGEST_WORD = 11
 
 
 def expand(text: str, environ: Mapping[str, str]) -> str:
@@ -18,6 +21,10 @@ def expand(text: str, environ: Mapping[str, str]) -> str:
     if unset := [name for name in VARIABLE.findall(text) if not environ.get(name)]:
         raise SettingsError(*(f"the environment variable {name} is not set" for name in unset))
     return VARIABLE.sub(lambda found: environ[found[1]], text)
+
+
+def is_plain_word(text: str) -> bool:
+    return text.isalpha() and len(text) <= _LONGEST_WORD
 
 
 class Secrets:
@@ -28,15 +35,25 @@ class Secrets:
 
     def add(self, secret: str) -> None:
         if len(secret) >= SHORTEST_SECRET and secret not in self._spellings:
-            spellings = {*self._spellings, secret, quote(secret, safe=""), quote_plus(secret)}
-            self._spellings = tuple(sorted(spellings, key=len, reverse=True))
+            in_urls = (quote(secret, safe=""), quote_plus(secret))
+            in_pages = (html.escape(secret), html.escape(secret, quote=False), json.dumps(secret)[1:-1])
+            self._spellings = tuple(
+                sorted({*self._spellings, secret, *in_urls, *in_pages}, key=len, reverse=True)
+            )
 
     def __bool__(self) -> bool:
         return bool(self._spellings)
 
     def mask(self, text: str) -> str:
         for spelling in self._spellings:
-            text = text.replace(spelling, MASK)
+            if spelling in text:
+                # The user name "member" is not in "Remember".
+                pattern = (
+                    rf"(?<![a-zA-Z]){spelling}(?![a-zA-Z])"
+                    if is_plain_word(spelling)
+                    else re.escape(spelling)
+                )
+                text = re.sub(pattern, MASK, text)
         return text
 
     def mask_value(self, value: Value) -> Value:

@@ -16,6 +16,11 @@ _SECRET_NAME = re.compile(
 # Shops also use these for ids, so only a long value counts as a secret.
 _DOUBTFUL_NAMES = {"key", "sid", "sig", "auth"}
 _CREDENTIALS = re.compile(r"(?<=://)[^/?#@]*@|;(?:jsessionid|phpsessid|sid)=[^/?#]*", re.IGNORECASE)
+_TRACKING = re.compile(
+    r"(utm|pd_rd|pf_rd|mtm|hsa)_.*|.*clid|[gw]braid|gad_(source|campaignid)|gclsrc|_g[al]|_hs(enc|mi)|igshid|srsltid"
+    r"|mkt_tok|irclickid|irgwc|cjevent|ascsubtag|spm|_(pos|sid|ss|psq|fid)|pr_(prod_strat|rec_.*|ref_pid|seq)",
+    re.IGNORECASE,
+)
 _URL_IN_TEXT = re.compile(r"https?://[^\s<>\"'`]*[^\s<>\"'`.,:;)]")
 
 
@@ -47,6 +52,11 @@ def is_loopback(url: str) -> bool:
         return name == "localhost" or name.endswith(".localhost")
 
 
+def path_of(url: str) -> str:
+    """Empty for a site's front page."""
+    return urlsplit(url).path.rstrip("/")
+
+
 def without_fragment(url: str) -> str:
     return url.partition("#")[0]
 
@@ -70,6 +80,15 @@ def public_url(url: str) -> str:
     path, _, query = address.partition("?")
     query, fragment = _without_secrets(query), _without_secrets(fragment)
     return path + (f"?{query}" if query else "") + (hash_sign + fragment if fragment else "")
+
+
+def without_tracking(url: str) -> str:
+    """These parameters say how a link was reached, never where it leads, and some change at every visit."""
+    if "?" not in url:
+        return url
+    parts = urlsplit(url)
+    kept = [pair for pair in parts.query.split("&") if not _TRACKING.fullmatch(pair.partition("=")[0])]
+    return parts._replace(query="&".join(kept)).geturl()
 
 
 def with_public_urls(text: str) -> str:

@@ -38,6 +38,8 @@ class Expect(Section):
     max_drop: Margin = percent(20)
     """A run is held when its rows fall by more than this and by more than `max_drop_rows`."""
     max_drop_rows: Count = 5
+    max_turnover: Margin = percent(90)
+    """Of the items, that may be replaced by others in one night."""
     max_coverage_drop: Margin = percent(50)
     max_failed_pages: Margin = percent(20)
     """Of product pages, detail pages or cells."""

@@ -1,7 +1,7 @@
 import pytest
 from support.manual import recipe
 from support.shop import item
-from support.site import html
+from support.site import html, redirect
 
 from scrapewatch import demo_store
 
@@ -36,8 +36,11 @@ def test_only_new_or_changed_rows_are_followed(shop, scratch, site, only, pages)
     assert (scratch.night().changes, asked_for(site), scratch.items()["002"]["upc"]) == (2, pages, "U2")
 
 
-@pytest.mark.parametrize("fault", [404, 503, html("Are you a robot?"), html("<p>Redesigned</p>")])
+@pytest.mark.parametrize(
+    "fault", [404, 503, html("Are you a robot?"), html("<p>Redesigned</p>"), redirect("/")]
+)
 def test_a_failed_page_costs_only_its_item(shop, scratch, site, fault):
+    shop.items["003"]["upc"] = "in the listing"
     define(shop)
     scratch.night()
     site.routes |= {"/item/001": fault, "/item/002": html('<p class="upc">other</p>')}

@@ -29,6 +29,7 @@ FAULTS = {
     "captcha": (lambda page: html("<h1>Please verify you are human</h1>"), "infra", "CAPTCHA page"),
     "maintenance": (lambda page: html("<h1>Down for maintenance</h1>"), "infra", "maintenance page"),
     "login": (lambda page: html("<form><input type=password></form>"), "infra", "login page"),
+    "crash": (lambda page: "<b>Fatal error</b>: Uncaught PDOException", "infra", "fault page"),
     "no rows": (lambda page: listing([]), "drift", "no rows"),
     "no body": (lambda page: "", "drift", "no rows"),
     "no answer": (lambda page: Raw([]), "infra", "cut short"),
@@ -77,7 +78,9 @@ def test_a_fault_anywhere_in_the_walk(shop, scratch, fault, number):
 
 
 @pytest.mark.parametrize("number", [3, 5, 6])
-@pytest.mark.parametrize("fault", ["503", "403", "captcha", "maintenance", "login", "cut without a length"])
+@pytest.mark.parametrize(
+    "fault", ["503", "403", "captcha", "maintenance", "login", "crash", "cut without a length"]
+)
 def test_a_fault_is_not_the_end_of_numbered_pages(shop, scratch, fault, number):
     answer, failure_class, words = FAULTS[fault]
     shop.define(pages='number = "page"')
@@ -153,6 +156,53 @@ def test_a_hole_in_numbered_pages(shop, scratch, answer):
     shop.answer(4, answer)
     night = scratch.run()
     assert (night.exit_status, scratch.changes(), len(scratch.items())) == (1, [], 50)
+
+
+@pytest.mark.parametrize("answer", ["", "<b>Oops</b>", 400])
+def test_a_last_numbered_page_that_is_suddenly_no_listing(shop, scratch, answer):
+    shop.define(pages='number = "page"')
+    scratch.night()
+    shop.answer(5, answer)
+    assert_nothing_changed(shop, "drift", "had rows last time", status="held")
+
+
+@pytest.mark.parametrize("link", [None, "#top"])
+def test_a_next_link_that_is_missing_once(shop, scratch, link):
+    """The token makes the address a secret, so the history does not hold it."""
+    shop.site.routes["/last"] = shop.page(5)
+    healthy = listing(shop.rows(4), "/last?page_token=abcdefgh")
+    shop.answer(4, healthy)
+    scratch.night()
+    shop.answer(4, in_turn(listing(shop.rows(4), link), healthy))
+    assert_nothing_changed(shop, "drift", "now leads further")
+
+
+@pytest.mark.parametrize(("number", "rows"), [(1, 60), (5, 4)])
+def test_a_redirect_to_another_listing(shop, scratch, number, rows):
+    scratch.night()
+    shop.site.routes["/featured"] = listing([item(f"other-{each}") for each in range(rows)])
+    shop.answer(number, redirect("/featured"))
+    assert_nothing_changed(shop, "drift", "now leads to another page", status="held")
+
+
+def test_a_site_that_spells_all_its_keys_anew(shop, scratch):
+    scratch.night()
+    for number in range(1, 6):
+        shop.answer(number, shop.page(number).replace('data-sku="', 'data-sku="SKU-'))
+    assert_nothing_changed(shop, "drift", "`expect.max_turnover`", status="held")
+
+
+def test_a_site_that_rewords_its_stock_label(shop, scratch):
+    scratch.night()
+    for number in range(1, 6):
+        shop.answer(number, shop.page(number).replace("In stock", "Available"))
+    assert_nothing_changed(shop, "drift", "`pattern` of `in_stock` matches no row", status="held")
+
+
+def test_one_page_in_a_new_template(shop, scratch):
+    scratch.night()
+    shop.answer(3, shop.page(3).replace('"price"', '"price-v2"'))
+    assert_nothing_changed(shop, "drift", "`price` has no value on", status="held")
 
 
 def test_fewer_rows_than_the_site_states(shop, scratch):

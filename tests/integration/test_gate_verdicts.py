@@ -2,7 +2,7 @@
 
 import pytest
 from support.shop import item, listing
-from support.site import as_json, html, in_turn
+from support.site import Reply, as_json, html, in_turn, redirect
 
 from scrapewatch.model.errors import SettingsError
 
@@ -32,6 +32,49 @@ def test_a_shop_that_really_loses_its_last_page(shop, scratch, pages):
     scratch.night()
     shop.remove(7)
     assert (scratch.night().status, scratch.changes()) == ("ok", [("007", "removed")])
+
+
+@pytest.mark.parametrize("ending", [400, 422, "", redirect("/home"), html("Nothing here. Check back soon!")])
+def test_other_ends_of_numbered_pages(shop, scratch, ending):
+    shop.define(pages=NUMBERED)
+    shop.site.routes["/home"] = lambda asked: listing([item(f"featured-{len(shop.site.asked)}")])
+    shop.answer(6, ending)
+    scratch.night()
+    shop.remove(45)
+    assert (scratch.night().records, scratch.changes()) == (49, [("045", "removed")])
+
+
+def test_a_site_that_has_moved_its_pages_and_redirects(shop, scratch):
+    shop.define(pages=NUMBERED)
+    scratch.night()
+    shop.remove(45)
+    for number in range(1, 7):
+        shop.answer(number, redirect(f"/page/{number}/"))
+        shop.site.routes[f"/page/{number}/"] = shop.page(number)
+    assert (scratch.night().status, scratch.changes()) == ("ok", [("045", "removed")])
+
+
+def test_a_category_named_maintenance_has_an_end(shop, scratch):
+    shop.define(pages=NUMBERED)
+    for number in range(1, 7):
+        shop.answer(number, listing(shop.rows(number), extra="<h1>Bike maintenance</h1>"))
+    assert scratch.night().status == "ok"
+
+
+def test_a_page_that_is_new_each_day_can_say_so(shop, scratch):
+    shop.define(tables='[expect]\nmax_turnover = "100%"')
+    scratch.night()
+    shop.items = {f"new-{sku}": item(f"new-{sku}") for sku in shop.items}
+    assert scratch.night().changes == 100
+
+
+def test_an_ordinary_cookie_is_not_masked_out_of_the_data(shop, scratch):
+    scratch.night()
+    for cookie in ("last_viewed=Item 001; HttpOnly", "session_filter=Kettle"):
+        shop.items["002"]["name"] = "Kettle"
+        shop.answer(1, Reply(shop.page(1), headers={"Set-Cookie": cookie}))
+        scratch.night()
+        assert [scratch.items()[sku]["name"] for sku in ("001", "002")] == ["Item 001", "Kettle"]
 
 
 def test_a_site_may_leave_out_its_closing_tags(shop, scratch):

@@ -5,7 +5,7 @@ from datetime import timedelta
 
 import pytest
 from support.manual import recipe
-from support.site import as_json, html
+from support.site import as_json, html, redirect
 
 from scrapewatch import demo_store
 from scrapewatch.model.errors import SettingsError
@@ -49,7 +49,8 @@ def test_a_feed_that_is_out_of_order_fails_clearly(scratch):
     assert (failure.failure_class, "`pages.watermark.pinned`" in failure.message) == ("drift", True)
 
 
-def test_a_failed_run_leaves_the_watermark_where_it_was(site, scratch):
+@pytest.mark.parametrize("fault", [403, as_json({"items": []})])
+def test_a_walk_that_ends_above_the_watermark_leaves_it_where_it_was(site, scratch, fault):
     feed(site, scratch, 'pages = { number = "page", watermark.field = "id" }')
     ids = [2, 1]
     site.routes["/"] = lambda asked: as_json(
@@ -57,11 +58,18 @@ def test_a_failed_run_leaves_the_watermark_where_it_was(site, scratch):
     )
     scratch.night()
     ids[:0] = [5, 4, 3]
-    site.routes["/?page=2"] = 403
-    assert scratch.night().status == "failed"
+    site.routes["/?page=2"] = fault
+    scratch.night()
     del site.routes["/?page=2"]
     scratch.night()
-    assert scratch.changes() == [("3", "added"), ("4", "added"), ("5", "added")]
+    assert sorted(scratch.items()) == ["1", "2", "3", "4", "5"]
+
+
+def test_a_watermark_moves_on_when_the_feed_no_longer_reaches_it(scratch):
+    scratch.source(recipe("Id watermark"))
+    scratch.night()
+    scratch.nights += 40
+    assert [scratch.night().pages for _ in range(3)] == [7, 7, 1]
 
 
 def test_a_fingerprint_stops_at_the_first_known_page(scratch):
@@ -189,6 +197,15 @@ def test_a_failed_cell_is_unknown_not_zero(site, scratch, fault):
     )
     site.routes["/3"] = fault
     assert "`expect.max_failed_pages`" in scratch.night().failure.message
+
+
+@pytest.mark.parametrize("fault", [" ", "<b>Fatal error</b>", redirect("/5")])
+def test_a_blank_or_redirected_html_cell_is_unknown_too(site, scratch, fault):
+    scratch.source(f'url = "{site.url}/{{room}}"\nrows = "li"\ncells.room = [1, 2, 3, 4, 5]')
+    site.routes |= {f"/{room}": html("<li>Free</li>" * (room < 5)) for room in range(1, 6)}
+    scratch.night()
+    site.routes["/1"] = fault
+    assert (scratch.night().changes, scratch.states()["1"]) == (0, "unchecked")
 
 
 def test_the_ledger_counts_each_change_once_and_no_noise(shop, scratch):

@@ -80,6 +80,19 @@ def test_a_sold_out_page_that_hides_its_price_changes_only_the_stock(scratch, si
     ]
 
 
+def test_a_redirect_to_the_front_page_gives_no_price(scratch, site, urls):
+    site.routes |= {"/0": redirect("/"), "/": priced("45.00")}
+    assert (scratch.night().changes, scratch.states()[urls[0]]) == (0, "unchecked")
+
+
+def test_a_redirect_to_a_successor_is_no_price_change(scratch, site, urls):
+    site.routes["/0"] = page(f'<p class="price">$60.00</p><p>SKU: KET-100</p>{BUY}')
+    site.routes["/new"] = page(f'<p class="price">$45.00</p><p>SKU: KET-200</p>{BUY}')
+    scratch.night()
+    site.routes["/0"] = redirect("/new")
+    assert (scratch.night().changes, "another product" in scratch.problems()[0][2]) == (0, True)
+
+
 def test_stock_that_can_no_longer_be_read_is_no_change(scratch, site, urls):
     site.routes["/0"] = page('<p class="price">$60.00</p>')
     assert (scratch.night().changes, scratch.items()[urls[0]]["in_stock"]) == (0, True)

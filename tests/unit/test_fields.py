@@ -33,7 +33,11 @@ def read(spec, page, settings='rows = "li"'):
         ('{ type = "bool", pattern = "In stock" }', "Sold out", False),
         ('{ type = "bool" }', "Not in stock", False),
         ('{ select = "p", type = "bool", pattern = "In stock" }', "", None),
-        ('{ select = "a", type = "url" }', "<a href='../b?c=1&PHPSESSID=abc'>", "https://shop.example/b?c=1"),
+        (
+            '{ select = "a", type = "url" }',
+            "<a href='../b?utm_id=x&c=1&PHPSESSID=abc'>",
+            "https://shop.example/b?c=1",
+        ),
         ('{ select = "a", type = "url" }', "<base href='/z/'><a href='b'>", "https://shop.example/z/b"),
     ],
 )
@@ -88,6 +92,12 @@ def test_json_numbers_keep_their_digits():
         '{ select = "a.b", type = "price" }', '[{"a": {"b": 19.90}}]', 'format = "json"\nrows = "@"'
     )
     assert str(reading.row["x"]) == "19.90"
+
+
+def test_half_an_emoji_or_a_nan_costs_no_more_than_its_row():
+    settings = 'format = "json"\nrows = "@"'
+    assert read('"a"', r'[{"a": "cut \ud83d"}]', settings).row["x"] == "cut ?"
+    assert "x" in read('{ select = "a", type = "number" }', '[{"a": NaN}]', settings).errors
 
 
 def test_a_pattern_that_runs_away_is_stopped():

@@ -1,0 +1,35 @@
+"""Signs that a page which answered well is not the page that it was. Each gives reasons to hold the run."""
+
+from collections.abc import Callable, Iterator
+
+from scrapewatch.crawl.pages import Page
+from scrapewatch.history.visits import Visit
+from scrapewatch.model.values import Row
+from scrapewatch.sources.source import Source
+
+_FEW = 5
+_MANY = 10
+
+
+def blank_fields(source: Source, page: Page, last_row: Callable[[str], Row | None]) -> Iterator[str]:
+    """One page in a new template is too little for the gate to see a field's coverage collapse."""
+    for name, spec in source.fields.items():
+        if not spec.optional and all(reading.row.get(name) is None for reading in page.readings):
+            readable = (reading.key for reading in page.readings if not reading.errors)
+            had = sum((last_row(key) or {}).get(name) is not None for key in readable)
+            if had > max(_FEW, len(page.readings) // 2):
+                yield (
+                    f"`{name}` has no value on {page.url}, where {had:,} of its rows had one; "
+                    "check its selector, or set `optional = true` on it"
+                )
+
+
+def new_redirect(url: str, before: Visit, now: Visit | None, missing: int) -> Iterator[str]:
+    if now and now.landing != before.landing and missing > len(before.keys) // 2:
+        yield f"{url} now leads to another page, which lacks {missing:,} of its items; check the address"
+
+
+def turnover(source: Source, missing: int, known: int, rows: int) -> Iterator[str]:
+    """The count of rows does not show that the site has spelled all its keys anew."""
+    if min(missing, rows) > _MANY and missing > source.expect.max_turnover.of(known):
+        yield f"{missing:,} of {known:,} items gave way to others; check `key`, or set `expect.max_turnover`"
