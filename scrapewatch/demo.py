@@ -21,7 +21,7 @@ def make_project(parent: Path) -> Project:
     """Starts afresh each time, but only ever empties a folder that it made itself."""
     root = parent / FOLDER
     if (root / _MARKER).exists():
-        for made in ("data", "scrapers"):
+        for made in ("data", "public", "scrapers"):
             shutil.rmtree(root / made, ignore_errors=True)
     elif root.exists():
         raise SettingsError(f"{root} exists and is not the demo's; move it away, or choose a place with -C")

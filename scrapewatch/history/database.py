@@ -17,6 +17,11 @@ APPLICATION_ID = 0x53435257
 _MIGRATIONS = [("schema.sql", "alerts.sql", "ci.sql")]
 FORMAT_VERSION = len(_MIGRATIONS)
 _BUSY_SECONDS = 60
+_ADVICE = {
+    "SQLITE_BUSY": "; close the program that is reading it, and query the report's copy instead",
+    "SQLITE_CORRUPT": "; move it away, and restore a copy",
+    "SQLITE_NOTADB": "; move it away, and restore a copy",
+}
 
 
 class History:
@@ -140,4 +145,5 @@ def _translated(path: Path) -> Iterator[None]:
     try:
         yield
     except sqlite3.DatabaseError as error:
-        raise HistoryError(f"{path} could not be used, and is as it was: {error}") from error
+        advice = _ADVICE.get(getattr(error, "sqlite_errorname", ""), "")
+        raise HistoryError(f"{path} could not be used, and is as it was: {error}{advice}") from error

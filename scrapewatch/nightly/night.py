@@ -16,7 +16,7 @@ from scrapewatch.history.past import Past
 from scrapewatch.history.runs import latest_start
 from scrapewatch.history.stage import Stage
 from scrapewatch.model.clock import Clock, timestamp
-from scrapewatch.model.errors import SettingsError
+from scrapewatch.model.errors import HistoryError, SettingsError
 from scrapewatch.model.runs import Check
 from scrapewatch.model.web import Traffic
 from scrapewatch.nightly.commit import commit
@@ -51,6 +51,7 @@ def scrape(
     progress: Progress = lambda *_: None,
     clock: Clock | None = None,
 ) -> Night:
+    _refuse_to_forget(project)
     with (
         History.for_writing(project.history_file) as history,
         open_client(project, sources, now, clock) as client,
@@ -82,6 +83,16 @@ def accept(project: Project, source: Source) -> Night:
             return Night([findings], *deliver(history, project, client.post))
 
 
+def _refuse_to_forget(project: Project) -> None:
+    """A new history's report would replace what may be the last copy of the old one."""
+    published = project.public / "data" / project.history_file.name
+    if published.exists() and not project.history_file.exists():
+        raise HistoryError(
+            f"{project.history_file} is missing, but the report holds a copy; bring it back with "
+            f"`scrapewatch restore --from {published}`, or delete {project.public} to start afresh"
+        )
+
+
 def _backdated(now: datetime, latest: str) -> list[str]:
     warning = f"this run is dated before the last one, {latest}, but was compared with it; check `--now`"
     return [warning] if timestamp(now) < latest else []
@@ -89,12 +100,12 @@ def _backdated(now: datetime, latest: str) -> list[str]:
 
 def _crawl_side_by_side(sources: Sequence[Source], context: Context) -> list[Crawl]:
     """A thread for each source. The client makes those that share a host take turns."""
-    with ThreadPoolExecutor(_SOURCES_AT_ONCE) as pool:
-        try:
-            return list(pool.map(partial(_crawl_one, context), sources))
-        except KeyboardInterrupt:
-            context.client.close()
-            raise
+    pool = ThreadPoolExecutor(_SOURCES_AT_ONCE)
+    try:
+        return list(pool.map(partial(_crawl_one, context), sources))
+    finally:
+        # After Ctrl+C, a crawl may be waiting out a long pause.
+        pool.shutdown(wait=False, cancel_futures=True)
 
 
 def _crawl_one(context: Context, source: Source) -> Crawl:

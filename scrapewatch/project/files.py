@@ -49,7 +49,7 @@ def _read_bytes(path: Path, file: str) -> bytes:
 def _python_source(path: Path, text: str, file: str) -> Source:
     try:
         module = runpy.run_path(str(path))
-    except Exception as error:  # noqa: BLE001 - the user's own code can raise anything
+    except (Exception, SystemExit) as error:  # noqa: BLE001 - the user's own code can raise anything
         lines = [
             frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)
         ]

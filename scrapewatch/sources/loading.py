@@ -27,7 +27,7 @@ def build_source(given: Mapping[str, Any], **identity: Any) -> Source:
     try:
         settings, left_out = validated(SourceSettings, given, file), set[str]()
     except SettingsError as error:
-        mistakes += error.args
+        mistakes += map(_with_hint, error.args)
         settings, left_out = _valid_remainder(given)
     source = Source.model_construct(settings.model_fields_set, **dict(settings), **identity)
     mistakes += [
@@ -46,6 +46,17 @@ def name_mistake(name: str) -> str | None:
     if not re.fullmatch(r"[^\W_][\w.-]{0,79}", name):
         return "a source's name is up to 80 letters, digits, dots, `-` and `_`; rename the file"
     return None
+
+
+def _with_hint(mistake: str) -> str:
+    """In TOML, a key that is written below a [table] belongs to it."""
+    found = re.search(r": [\w.]+\.(\w+): (unknown key|should be a table)", mistake)
+    is_misplaced = found and found[1] in SourceSettings.model_fields
+    return (
+        f"{mistake}; if it is the source's own key, move it above the first [table]"
+        if is_misplaced
+        else mistake
+    )
 
 
 def _valid_remainder(given: Mapping[str, Any]) -> tuple[SourceSettings, set[str]]:

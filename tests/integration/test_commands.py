@@ -42,6 +42,11 @@ def test_init_says_what_a_kept_gitignore_lacks(command, scratch):
     assert "Add /data/ to .gitignore" in command("init").text
 
 
+def test_a_baseline_shows_no_changes_as_in_the_report(command, shop):
+    source, _, status, records, *_, changes = command("scrape").text.splitlines()[1].split()
+    assert (source, status, records, changes) == ("shop", "baseline", "50", "0")
+
+
 def test_a_failed_source_exits_1_and_is_still_rendered(command, shop, scratch):
     command("build")
     shop.answer(3, 403)
@@ -49,6 +54,15 @@ def test_a_failed_source_exits_1_and_is_still_rendered(command, shop, scratch):
     assert (status, "shop: failed (infra)" in output) == (1, True)
     assert (len(published(scratch, "shop.json")), published(scratch, "changes.json")) == (50, [])
     assert published(scratch, "run.json")["sources"][0]["failure"]["class"] == "infra"
+
+
+def test_a_missing_history_does_not_replace_its_published_copy(command, shop, scratch):
+    command("build")
+    scratch.open().history_file.unlink()
+    status, output = command("build")
+    assert (status, scratch.open().history_file.exists()) == (3, False)
+    assert command(*output.split("`")[1].split(maxsplit=3)[1:])[0] == 0
+    assert (command("build")[0], published(scratch, "run.json")["sources"][0]["baseline"]) == (0, False)
 
 
 def test_a_held_run_is_accepted_and_its_changes_listed(command, shop):

@@ -1,9 +1,11 @@
 """History is never lost."""
 
 import random
+import signal
 import sqlite3
 import subprocess
 import sys
+import threading
 from contextlib import closing
 
 import pytest
@@ -72,6 +74,22 @@ def test_a_second_run_at_the_same_time_is_refused(shop, scratch):
     with History.for_writing(scratch.open().history_file):
         run = scratch.cli("scrape")
     assert (run.returncode, "another run holds" in run.stderr, shop.site.asked) == (3, True, [])
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Ctrl+C cannot be sent to one process there")
+def test_ctrl_c_ends_a_run_that_is_waiting_for_an_answer(shop, scratch):
+    scratch.night()
+    is_waiting, is_over = threading.Event(), threading.Event()
+    shop.define("timeout = 3000")
+    shop.answer(3, lambda asked: is_waiting.set() or (is_over.wait() and 503))
+    # A test runner in the background hands down "ignore Ctrl+C".
+    script = "import signal, scrapewatch.cli as cli; signal.signal(2, signal.default_int_handler); cli.main()"
+    with subprocess.Popen([sys.executable, "-P", "-c", script, "-C", scratch.root, "scrape"]) as run:
+        is_waiting.wait()
+        run.send_signal(signal.SIGINT)
+        status = run.wait()
+    is_over.set()
+    assert (status, scratch.sql("SELECT count(*) FROM runs")) == (130, [(1,)])
 
 
 def with_pragma(pragma):

@@ -53,6 +53,11 @@ def test_an_exception_is_a_defect_with_its_line(walker, shop, scratch):
     assert failure.message.startswith("scrapers/shop.py, line 6 raised AttributeError")
 
 
+def test_sys_exit_ends_only_its_source(shop, scratch):
+    scratch.write("scrapers/own.py", f'import sys\nSETTINGS = {{"url": "{shop.site.url}"}}\nparse = sys.exit')
+    assert [check.status for check in scratch.run().checks] == ["failed", "ok"]
+
+
 def test_a_request_can_name_its_own_parser(site, scratch):
     site.routes |= {"/": as_json(["a", "b"]), "/a": as_json({"n": 1.10}), "/b": as_json({"n": 2})}
     scratch.write(

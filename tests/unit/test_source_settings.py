@@ -49,6 +49,8 @@ def test_a_misspelt_key_is_not_also_reported_as_missing():
         ('login = { url = "https://shop.example/in", form.p = "${P}" }', "`publish_private = true`"),
         ('door = "browser"\nrecord = true\nheaders.x = "${KEY}"', "a trace would publish"),
         ("cells = { a.days = 1000, b.days = 11 }", "the limit is 10,000"),
+        ("[pages]\nkeep = true", "move it above the first [table]"),
+        ("fields.keep = true", "move it above the first [table]"),
         ("delay = ", "not valid TOML"),
         (f"body.a = {'[' * 5000}", "nested too deeply"),
     ],

@@ -1,5 +1,7 @@
 """The commands that run a night."""
 
+import os
+import signal
 import sys
 from datetime import datetime
 from typing import TYPE_CHECKING
@@ -58,8 +60,13 @@ def _scrape(project: "Project", names: tuple[str, ...], now: datetime) -> "Night
     sources = project.sources(names)
     if not project.contact and not all(is_loopback(url) for source in sources for url in source.start_urls):
         warn("set `contact` in scrapewatch.toml, so that a site's owner can reach you")
-    with showing_progress() as progress:
-        night = nightly.scrape(project, sources, now, progress)
+    try:
+        with showing_progress() as progress:
+            night = nightly.scrape(project, sources, now, progress)
+    except KeyboardInterrupt:
+        warn("interrupted; the history is whole")
+        # An ordinary exit would wait for every crawl that is asleep or waiting for an answer.
+        os._exit(128 + signal.SIGINT)
     print_night(night)
     return night
 
