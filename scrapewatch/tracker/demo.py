@@ -151,7 +151,9 @@ class _Demo:
         shops = {shop.storefront.name: _url(shop) for shop in self._shops}
         user = auth.visitor(request)
         watches = watching.page(self._tracker, user) if user else []
-        return page(request, "demo.html", shops=shops, mail=list(self._outbox), watches=watches)
+        example = next(_url(shop) + each.path for shop, each in self._goods.values() if each.variants)
+        mail = list(self._outbox)
+        return page(request, "demo.html", shops=shops, mail=mail, watches=watches, example=example)
 
     def _cut_price(self, user: auth.Member, watch_id: PathId) -> Response:
         """Only the shop is told: the tracker has to notice."""

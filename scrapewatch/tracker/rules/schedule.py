@@ -74,10 +74,11 @@ def hurried(plan: Plan, at: float) -> Plan:
 
 def hinted(plan: Plan, now: float, pause: float) -> Plan:
     """The first hint is followed at once. However many come, they cause one crawl in each `pause`."""
-    due = now
-    if plan.hinted_at is not None:
-        is_followed = plan.hinted_at <= (plan.fetched_at or 0)
-        due = max(now, plan.hinted_at + pause) if is_followed else plan.hinted_at
+    last = plan.hinted_at or 0
+    is_followed = last <= (plan.fetched_at or 0)
+    if plan.failures or (plan.priority == Priority.URGENT and not is_followed):
+        return plan
+    due = max(now, last + pause if is_followed else last)
     return hurried(plan, due)._replace(hinted_at=due)
 
 
