@@ -27,7 +27,8 @@ def print_night(night: Night) -> None:
 
 def _summary(check: Check) -> list[object]:
     status = "baseline" if check.baseline and not check.failure else check.status
-    counts = [check.records, check.pages, check.traffic.requests, float(check.seconds), check.changes]
+    changes = 0 if check.baseline else check.changes
+    counts = [check.records, check.pages, check.traffic.requests, float(check.seconds), changes]
     return [check.source, check.door, plain(status, _STATUS_STYLES[check.status]), *counts]
 
 

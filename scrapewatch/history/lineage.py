@@ -9,6 +9,7 @@ from typing import Literal
 import msgspec
 
 from scrapewatch.history.database import History
+from scrapewatch.history.runs import latest_start
 from scrapewatch.model.errors import HistoryError
 
 DATABASE = "scrapewatch.sqlite3"
@@ -52,13 +53,12 @@ def identity_of(history: History) -> Identity:
     lineage, generation = history.meta("lineage"), history.meta("generation") or "0"
     if not lineage or not str(generation).isdecimal():
         raise HistoryError(f"{history.path} has lost its lineage or its generation; restore a copy")
-    last_run = history.db.execute("SELECT started FROM runs ORDER BY id DESC LIMIT 1").fetchone()
     return Identity(
         lineage=lineage,
         generation=int(generation),
         supersedes=tuple((history.meta("supersedes") or "").split()),
         reset=history.meta("reset"),
-        last_run=last_run[0] if last_run else None,
+        last_run=latest_start(history) or None,
     )
 
 
