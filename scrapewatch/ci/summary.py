@@ -9,7 +9,6 @@ from scrapewatch.model.records import LoggedChange, Run
 from scrapewatch.model.runs import Check, Failure
 from scrapewatch.model.values import Value, to_json
 from scrapewatch.model.wording import clipped
-from scrapewatch.render.wording import percentage
 from scrapewatch.triage import FIRST_GUESS, Group, LiveCheck, Results
 
 MAX_CHANGES = 25
@@ -67,7 +66,7 @@ def _change(change: LoggedChange) -> str:
     item = f"{_code(change.source)} {' '.join(map(_code, change.key.values()))}"
     if change.kind != "changed":
         return f"{item}: {change.kind.replace('_', ' ')}"
-    percent = f" ({percentage(change.percent)})" if change.percent else ""
+    percent = "" if change.percent is None else f" ({change.percent:+.1f}%)"
     return f"{item}: {_code(change.field)} {_code(change.before)} → {_code(change.after)}{percent}"
 
 
