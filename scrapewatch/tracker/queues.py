@@ -11,11 +11,10 @@ from dbos import DBOS, DBOSClient, DBOSConfig, DBOSPortableJSONSerializer, Enque
 from sqlalchemy import Connection
 
 from scrapewatch.tracker.rules.spans import DAY, HOUR
-from scrapewatch.tracker.storage.database import Database, after_commit
+from scrapewatch.tracker.storage.database import APPLICATION, Database, after_commit
 
 Queue = Literal["stores", "matches", "email", "push", "chores"]
 
-_APPLICATION = "scrapewatch"
 # Workers take only jobs of their own version. Ours are plain JSON, so every release shares one.
 _VERSION = "1"
 _WORKFLOW = "job"
@@ -46,7 +45,7 @@ class Queues:
         self._client = DBOSClient(
             system_database_engine=database.engine,
             serializer=DBOSPortableJSONSerializer(),
-            application_name=_APPLICATION,
+            application_name=APPLICATION,
         )
 
     def put(self, connection: Connection, job: Job, delay: float = 0) -> None:
@@ -65,8 +64,14 @@ class Queues:
 
     def unfinished(self) -> dict[str, Job]:
         """By id, oldest first."""
-        found = self._client.list_workflows(status=_UNFINISHED, load_output=False)
-        return {each.workflow_id: Job(*each.input["args"]) for each in sorted(found, key=_id) if each.input}
+        return {status.workflow_id: job for status, job in self._unfinished()}
+
+    def copy_unfinished(self, target: "Queues", connection: Connection) -> int:
+        """A job that waits for its time goes on waiting. Returns how many there are."""
+        found = self._unfinished()
+        for status, job in found:
+            target.put(connection, job, delay=max((status.delay_until_epoch_ms or 0) / 1000 - time.time(), 0))
+        return len(found)
 
     def count_failed(self) -> int:
         return len(self._list(_FAILED))
@@ -110,6 +115,16 @@ class Queues:
         """Put the jobs that these workers were running back on their queues."""
         return len(DBOS.recover_workflows(worker_ids))
 
+    def leave_if_taken_over(self) -> None:
+        """For a job that acts on the outside world. A worker that was given up for dead may come back."""
+        if job_id := DBOS.workflow_id:
+            with self._database.translated():
+                found = self._client.list_workflows(
+                    workflow_ids=[job_id], load_input=False, load_output=False
+                )
+            if [(each.status, each.executor_id) for each in found] != [("PENDING", DBOS.executor_id)]:
+                raise SystemExit
+
     def stop_working(self, patience: int) -> None:
         self._working.clear()
         DBOS.destroy(destroy_registry=True, workflow_completion_timeout_sec=patience)
@@ -118,6 +133,10 @@ class Queues:
         if self._working.is_set():
             DBOS.wake_queue(queue)
 
+    def _unfinished(self) -> list[tuple[WorkflowStatus, Job]]:
+        found = self._client.list_workflows(status=_UNFINISHED, load_output=False)
+        return [(each, Job(*each.input["args"])) for each in sorted(found, key=_id) if each.input]
+
     def _list(self, statuses: list[str], before: str | None = None) -> list[WorkflowStatus]:
         return self._client.list_workflows(
             status=statuses, end_time=before, limit=_PAGE, load_input=False, load_output=False
@@ -125,7 +144,7 @@ class Queues:
 
     def _config(self, worker_id: str, threads: int) -> DBOSConfig:
         return DBOSConfig(
-            name=_APPLICATION,
+            name=APPLICATION,
             application_version=_VERSION,
             executor_id=worker_id,
             system_database_url=self._database.url.render_as_string(hide_password=False),

@@ -1,22 +1,23 @@
-"""A throwaway PostgreSQL server on a free loopback port."""
+"""A throwaway PostgreSQL server on a free loopback port. The benchmarks use it too."""
 
 import os
 import shutil
 import socket
 import subprocess
 import tempfile
+from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 
 import psycopg
-import pytest
 
 
 class PostgreSQL:
-    def __init__(self, programs, folder):
+    def __init__(self, programs: Path, folder: str, options: str) -> None:
         self._programs = programs
         self._folder = folder
+        self._options = options
         self._numbers = count()
         with socket.create_server(("127.0.0.1", 0)) as free:
             self.port = free.getsockname()[1]
@@ -24,29 +25,41 @@ class PostgreSQL:
             "initdb", "--username=postgres", "--auth=trust", "--encoding=UTF8", "--locale=C", "--no-sync"
         )
 
-    def start(self):
-        options = f"-h 127.0.0.1 -p {self.port} -k '' -c fsync=off -c max_connections=200"
+    @property
+    def pid(self) -> int:
+        return int(Path(self._folder, "data", "postmaster.pid").read_text().split()[0])
+
+    def start(self) -> None:
+        options = f"-h 127.0.0.1 -p {self.port} -k '' -c max_connections=200 {self._options}"
         self._run("pg_ctl", "start", "--wait", "--log=log", "-o", options)
 
-    def stop(self):
-        self._run("pg_ctl", "stop", "--wait", "--mode=fast")
+    def stop(self) -> None:
+        self._run("pg_ctl", "stop", "--wait", "--mode=immediate")
 
-    def url(self, name):
+    @contextmanager
+    def crashed(self) -> Iterator[None]:
+        self.stop()
+        try:
+            yield
+        finally:
+            self.start()
+
+    def url(self, name: str) -> str:
         return f"postgresql://postgres@127.0.0.1:{self.port}/{name}"
 
     @contextmanager
-    def database(self, like="template0"):
+    def database(self, like: str = "template0") -> Iterator[str]:
         """Gives the URL of a new database, a copy of the one that `like` names."""
         name = f"test_{next(self._numbers)}"
         self._execute(f"CREATE DATABASE {name} TEMPLATE {like}")
         yield self.url(name)
         self._execute(f"DROP DATABASE {name} WITH (FORCE)")
 
-    def _execute(self, statement):
+    def _execute(self, statement: str) -> None:
         with psycopg.connect(self.url("postgres"), autocommit=True) as connection:
             connection.execute(statement)
 
-    def _run(self, program, *arguments):
+    def _run(self, program: str, *arguments: str) -> None:
         done = subprocess.run(
             [self._programs / program, "-D", "data", *arguments],
             cwd=self._folder,
@@ -59,14 +72,11 @@ class PostgreSQL:
 
 
 @contextmanager
-def postgresql_server():
-    programs = _programs()
-    if programs is None:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("PostgreSQL is not installed")
+def postgresql_server(programs: Path, options: str) -> Iterator[PostgreSQL]:
     with tempfile.TemporaryDirectory(prefix="scrapewatch-postgresql-") as folder:
-        if _owner():
-            shutil.chown(folder, _owner())
-        server = PostgreSQL(programs, folder)
+        if owner := _owner():
+            shutil.chown(folder, owner)
+        server = PostgreSQL(programs, folder, options)
         server.start()
         try:
             yield server
@@ -74,11 +84,11 @@ def postgresql_server():
             server.stop()
 
 
-def _programs():
+def postgresql_programs() -> Path | None:
     found = [*sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"), reverse=True), shutil.which("initdb")]
     return Path(found[0]).resolve().parent if found[0] else None
 
 
-def _owner():
+def _owner() -> str | None:
     """PostgreSQL refuses to run as root."""
     return "nobody" if os.name == "posix" and os.geteuid() == 0 else None

@@ -1,10 +1,12 @@
 """Whatever asks for `database_url` or `service` runs twice: on SQLite and on PostgreSQL."""
 
+import os
 import shutil
 
 import pytest
+from support.doomed_worker import forking
 from support.mailbox import mail_server
-from support.postgresql import postgresql_server
+from support.postgresql import postgresql_programs, postgresql_server
 from support.tracker import Service
 
 from scrapewatch.tracker.context import Tracker
@@ -13,7 +15,10 @@ from scrapewatch.tracker.settings import Settings
 
 @pytest.fixture(scope="session")
 def postgresql():
-    with postgresql_server() as server:
+    programs = postgresql_programs()
+    if programs is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("PostgreSQL is not installed")
+    with postgresql_server(programs, "-c fsync=off") as server:
         yield server
 
 
@@ -41,6 +46,12 @@ def database_url(request, tmp_path):
         blank = request.getfixturevalue("blank_postgresql")
         with request.getfixturevalue("postgresql").database(like=blank) as url:
             yield url
+
+
+@pytest.fixture(scope="session")
+def forker():
+    with forking() as forker:
+        yield forker
 
 
 @pytest.fixture

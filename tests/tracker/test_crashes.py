@@ -1,23 +1,13 @@
 """kill -9 of a real worker, at each stage of a drop's way from the shop to the user."""
 
-import json
 import os
 import signal
-import subprocess
-import sys
 from contextlib import contextmanager
 
 import pytest
 from support import doomed_worker
 from support.push_service import PushBrowser
 from support.tracker_processes import FAST, eventually
-
-
-@pytest.fixture(scope="module")
-def forker():
-    command = [sys.executable, "-P", doomed_worker.__file__]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
-        yield process
 
 
 @pytest.fixture
@@ -28,14 +18,13 @@ def worker(forker, scratch, environ):
     def until_it_ends(stage=None):
         """Without a stage to die at, it is asked to stop when the block ends."""
         arguments = ["-C", str(scratch.root), "tracker", "worker", *FAST]
-        print(json.dumps([stage, arguments, environ]), file=forker.stdin, flush=True)
-        pid = int(forker.stdout.readline())
+        pid = forker.start(arguments, environ, [stage] if stage else [])
         try:
             yield
         finally:
             if stage is None:
                 os.kill(pid, signal.SIGTERM)
-            status = int(forker.stdout.readline())
+            status = forker.wait(pid)
         assert status == (-signal.SIGKILL if stage else 0)
 
     return until_it_ends

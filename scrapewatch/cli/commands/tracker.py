@@ -57,7 +57,7 @@ private_hosts_option = click.option(
 @click.group()
 @directory_option
 def tracker() -> None:
-    """The price-tracking service: watches, charts and alerts for many people.
+    """The price-tracking service: watches, charts and alerts.
 
     SCRAPEWATCH_DATABASE_URL names its database (default: data/tracker.sqlite3), and SCRAPEWATCH_SMTP_URL
     its mail server.

@@ -1,12 +1,13 @@
 """Moves a SQLite tracker to PostgreSQL."""
 
+from contextlib import closing
 from dataclasses import replace
 
 from scrapewatch.model.errors import SettingsError
 from scrapewatch.tracker.context import Tracker
 from scrapewatch.tracker.settings import Settings
 from scrapewatch.tracker.storage import copying
-from scrapewatch.tracker.storage.database import sqlite_file
+from scrapewatch.tracker.storage.database import Database, sqlite_file
 
 
 def move(settings: Settings, target_url: str) -> dict[str, int]:
@@ -16,6 +17,7 @@ def move(settings: Settings, target_url: str) -> dict[str, int]:
         raise SettingsError(f"there is no SQLite tracker at {file or 'SCRAPEWATCH_DATABASE_URL'} to move")
     if sqlite_file(target_url):
         raise SettingsError("the target should be a postgresql:// URL")
+    _refuse_running(target_url)
     with (
         Tracker(settings) as source,
         source.database.sole_worker(),
@@ -26,7 +28,11 @@ def move(settings: Settings, target_url: str) -> dict[str, int]:
         if not copying.is_unused(connection):
             raise SettingsError(f"{target.database} already has users or listings; name an empty database")
         counts = copying.copy_all(frozen, connection)
-        jobs = source.queues.unfinished()
-        for job in jobs.values():
-            target.queues.put(connection, job)
-    return counts | {"jobs": len(jobs)}
+        return counts | {"jobs": source.queues.copy_unfinished(target.queues, connection)}
+
+
+def _refuse_running(url: str) -> None:
+    """A process that is already there would go on signing links with the key that the move replaces."""
+    with closing(Database(url)) as database, database.read() as connection:
+        if copying.has_other_processes(connection):
+            raise SettingsError(f"a tracker is running on {database}; stop it, and start it after the move")

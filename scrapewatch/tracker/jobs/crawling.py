@@ -13,7 +13,7 @@ from scrapewatch.tracker.rules.spans import MINUTE
 from scrapewatch.tracker.storage import fleet, health, listings, stores
 from scrapewatch.tracker.storage.listings import Listing
 
-_TURN = 10
+TURN = 10
 """Seconds, after which the thread goes to a store that is waiting for one."""
 _LONGEST_WAIT = 1.5
 _PRESUMED_LOST = 10 * MINUTE
@@ -33,7 +33,7 @@ def dispatch(tracker: Tracker) -> None:
 
 def crawl(tracker: Tracker, store: str) -> None:
     """Listings are chosen as their moment comes, so an urgent one never waits behind a queued batch."""
-    end = tracker.clock.monotonic() + _TURN
+    end = tracker.clock.monotonic() + TURN
     while tracker.clock.monotonic() < end and not tracker.stopping.is_set():
         listing = _next_listing(tracker, store)
         if listing is None:

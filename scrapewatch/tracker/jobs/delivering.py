@@ -139,6 +139,7 @@ def _notices(
     for watch_id in watch_ids:
         if tracker.stopping.is_set():
             return
+        tracker.queues.leave_if_taken_over()
         yield watch_id, _notice(tracker, watch_id, listing_id, changed_at)
 
 

@@ -14,6 +14,7 @@ from scrapewatch.model.values import Money
 from scrapewatch.tracker.context import Tracker
 from scrapewatch.tracker.errors import DatabaseUnavailableError
 from scrapewatch.tracker.rules.identity import Identity, similar_titles
+from scrapewatch.tracker.rules.markets import market_of
 from scrapewatch.tracker.rules.prices import Observation, fault_in
 from scrapewatch.tracker.storage.listings import Listing
 
@@ -54,7 +55,7 @@ def _look(tracker: Tracker, listing: Listing) -> Sighting | Miss:
         return Miss("gone" if obstacle == "login" else "blocked", f"the store showed a {obstacle} page")
     if page.url != listing.url and _is_another(_identity(product), listing.identity):
         return Miss("gone", "the address now leads to another product")
-    return _judged(tracker, listing, product, "page")
+    return _judged(tracker, listing, product, "page", market_of(page.text))
 
 
 def miss_for(error: FailureError) -> Miss:
@@ -81,10 +82,12 @@ def _from_feed(tracker: Tracker, listing: Listing) -> Product | None:
     return product if product and product.price is not None else None
 
 
-def _judged(tracker: Tracker, listing: Listing, product: Product, source: str) -> Sighting | Miss:
+def _judged(
+    tracker: Tracker, listing: Listing, product: Product, source: str, market: str | None = None
+) -> Sighting | Miss:
     cents = None if product.price is None else to_minor_units(Money(product.price, product.currency))
     now = tracker.now()
-    seen = Observation(listing.id, cents, product.currency, product.in_stock, now, source)
+    seen = Observation(listing.id, cents, product.currency, product.in_stock, now, source, market=market)
     fault = fault_in(seen, listing.price.currency, now)
     return Miss("unparsed", fault) if fault else Sighting(seen, _identity(product))
 

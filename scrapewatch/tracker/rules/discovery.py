@@ -8,6 +8,7 @@ from xml.etree.ElementTree import ParseError, fromstring
 
 from selectolax.lexbor import LexborHTMLParser
 
+from scrapewatch.extract.documents import parse_html
 from scrapewatch.model.errors import DriftError
 from scrapewatch.model.web import Response
 
@@ -35,7 +36,7 @@ def in_sitemap(response: Response) -> Leads:
 
 
 def in_category(response: Response) -> Leads:
-    page = LexborHTMLParser(response.text)
+    page = parse_html(response.text, response.url)
     return Leads(
         _links(page, "a", response.url), _links(page, "[rel~=next], .next a, a.next", response.url)[:1]
     )

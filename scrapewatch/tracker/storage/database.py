@@ -14,7 +14,11 @@ from sqlalchemy.dialects import postgresql, sqlite
 from scrapewatch.model.errors import SettingsError
 from scrapewatch.tracker.errors import DatabaseError, DatabaseUnavailableError
 
+APPLICATION = "scrapewatch"
 _DRIVERS = {"sqlite": "sqlite", "postgres": "postgresql+psycopg", "postgresql": "postgresql+psycopg"}
+_PASSING = (exc.OperationalError, exc.InterfaceError, exc.TimeoutError)
+# A batch of observations writes hundreds of pages, so the usual checkpoint at 1,000 would follow most commits.
+_PRAGMAS = ("busy_timeout = 30000", "foreign_keys = ON", "synchronous = NORMAL", "wal_autocheckpoint = 10000")
 _AFTER_COMMIT = "after_commit"
 
 
@@ -31,13 +35,13 @@ class Database:
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
-        with self._translated(), self.engine.connect() as connection:
+        with self.translated(), self.engine.connect() as connection:
             yield connection
 
     @contextmanager
     def write(self) -> Iterator[Connection]:
         callbacks: list[Callable[[], None]] = []
-        with self._translated(), self._writer, self.engine.begin() as connection:
+        with self.translated(), self._writer, self.engine.begin() as connection:
             if self.file:
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
             connection.info[_AFTER_COMMIT] = callbacks
@@ -62,10 +66,12 @@ class Database:
         self.engine.dispose()
 
     @contextmanager
-    def _translated(self) -> Iterator[None]:
+    def translated(self) -> Iterator[None]:
         try:
             yield
-        except (exc.OperationalError, exc.InterfaceError, exc.TimeoutError) as error:
+        except (exc.DBAPIError, exc.TimeoutError) as error:
+            if not isinstance(error, _PASSING) and not getattr(error, "connection_invalidated", False):
+                raise
             cause = str(getattr(error, "orig", error)).partition("\n")[0]
             raise DatabaseUnavailableError(f"the database {self} is not available: {cause}") from None
 
@@ -121,7 +127,7 @@ def _sqlite_engine(url: URL, file: Path) -> Engine:
 
 def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:
     connection.isolation_level = "IMMEDIATE"
-    for pragma in ("busy_timeout = 30000", "foreign_keys = ON", "synchronous = NORMAL"):
+    for pragma in _PRAGMAS:
         connection.execute(f"PRAGMA {pragma}")
 
 
@@ -132,7 +138,7 @@ def _postgresql_engine(url: URL) -> Engine:
         max_overflow=4,
         pool_pre_ping=True,
         hide_parameters=True,
-        connect_args={"connect_timeout": 5},
+        connect_args={"connect_timeout": 5, "application_name": APPLICATION},
     )
     event.listen(engine, "connect", _configure_postgresql)
     return engine
