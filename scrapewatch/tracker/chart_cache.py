@@ -30,6 +30,14 @@ class ChartCache:
         self._shelves: OrderedDict[int, dict[tuple[str, str], Chart]] = OrderedDict()
         self._lock = threading.Lock()
 
+    def fresh(self, listing_id: int, view: tuple[str, str], now: float) -> Chart | None:
+        with self._lock:
+            chart = self._shelves.get(listing_id, {}).get(view)
+            if chart is None or chart.expires_at <= now:
+                return None
+            self._shelves.move_to_end(listing_id)
+            return chart
+
     def shelf(self, listing_id: int) -> dict[tuple[str, str], Chart]:
         """Take it before reading: a chart that a change overtakes then lands on a dropped shelf."""
         with self._lock:

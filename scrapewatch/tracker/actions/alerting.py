@@ -23,14 +23,12 @@ def match(tracker: Tracker, settlement: Settlement) -> None:
         if own and points.is_void(connection, listing_id, own.changed_at):
             return
         others = _at_other_stores(connection, listing_id)
-    matcher, after = Matcher(tracker, own, others), (lowest_target, 0)
-    while True:
+        # In the order of their ids, the rows that one transaction writes lie close together on disk.
+        ids = sorted(watches.in_range(connection, listing_id, lowest_target))
+    matcher = Matcher(tracker, own, others)
+    for start in range(0, len(ids), watches.PAGE):
         with tracker.database.write() as connection:
-            page = watches.page_in_range(connection, listing_id, after)
-            matcher.match(connection, watches.lock_watchers(connection, [watch_id for _, watch_id in page]))
-        if len(page) < watches.PAGE:
-            break
-        after = page[-1]
+            matcher.match(connection, watches.lock_watchers(connection, ids[start : start + watches.PAGE]))
     if matcher.waiting:
         _match_again(tracker, listing_id, min(matcher.waiting) + QUIET)
 

@@ -60,7 +60,8 @@ class _Batch:
     now: float
     current: dict[int, Listing]
     demand: dict[int, Demand]
-    updated: set[int] = field(default_factory=set)
+    updated: dict[int, Listing] = field(default_factory=dict)
+    """As they were before the batch."""
     first_priced: list[Listing] = field(default_factory=list)
     changes: list[points.Change] = field(default_factory=list)
     settlements: dict[str, list[Settlement]] = field(default_factory=lambda: defaultdict(list))
@@ -91,18 +92,18 @@ class _Batch:
             self.settlements[after.store].append(Settlement(after.id, after.offer, min(settled)))
         if before.currency is None:
             self.first_priced.append(after)
+        self.updated.setdefault(after.id, self.current[after.id])
         self.current[after.id] = after
-        self.updated.add(after.id)
 
     def write(self, connection: Connection) -> None:
-        listings.save(connection, [self.current[key] for key in self.updated])
+        listings.save(connection, ((was, self.current[was.id]) for was in self.updated.values()))
         points.add(connection, self.changes)
         for listing in self.first_priced:
             if listing.price.currency and self.demand[listing.id].watches:
                 watches.adopt_currency(connection, listing.id, listing.product_id, listing.price.currency)
         for store, found in self.settlements.items():
             self.tracker.queues.put(connection, Job("match", {"settlements": found}, "matches", store))
-        self.tracker.touch(connection, self.updated)
+        self.tracker.touch(connection, list(self.updated))
 
     def _replanned(self, listing: Listing, seen: Observation) -> Listing:
         demand = self.demand[listing.id]

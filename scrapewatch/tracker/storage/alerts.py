@@ -7,6 +7,7 @@ from sqlalchemy import BigInteger, ColumnElement, Connection, Double, Table, lit
 
 from scrapewatch.tracker.rules.alerting import Cause, Offer, alert_id
 from scrapewatch.tracker.rules.prices import Confirmation
+from scrapewatch.tracker.storage.bulk import among_ids
 from scrapewatch.tracker.storage.database import upsert
 from scrapewatch.tracker.storage.schema import alerts, receipts, watches
 
@@ -52,9 +53,9 @@ def fire(
         literal(cause),
         literal(offer.confirmed_by),
         literal(now, Double),
-    ).where(watches.c.id.in_(watch_ids))
+    ).where(among_ids(watches.c.id))
     insert = upsert(connection, alerts).from_select(Alert._fields, rows).on_conflict_do_nothing()
-    return list(connection.scalars(insert.returning(alerts.c.watch_id)).all())
+    return list(connection.scalars(insert.returning(alerts.c.watch_id), {"ids": watch_ids}).all())
 
 
 def get(connection: Connection, watch_id: int, listing_id: int, changed_at: float) -> Alert | None:

@@ -6,6 +6,7 @@ from sqlalchemy import Connection, bindparam, delete, func, select
 
 from scrapewatch.tracker.rules.schedule import VIEW_DAYS, Demand
 from scrapewatch.tracker.rules.spans import day_of
+from scrapewatch.tracker.storage.bulk import among_ids
 from scrapewatch.tracker.storage.database import upsert
 from scrapewatch.tracker.storage.schema import listings, targets, views
 
@@ -19,7 +20,7 @@ _DEMAND = select(
     select(func.coalesce(func.sum(views.c["count"]), 0))
     .where(views.c.listing_id == listings.c.id, views.c.day > bindparam("after_day"))
     .scalar_subquery(),
-).where(listings.c.id.in_(bindparam("ids", expanding=True)))
+).where(among_ids(listings.c.id))
 
 
 def of(connection: Connection, ids: Collection[int], now: float) -> dict[int, Demand]:

@@ -8,6 +8,7 @@ from sqlalchemy import Connection, bindparam, delete, func, select, update
 from scrapewatch.tracker.rules.spans import DAY
 from scrapewatch.tracker.rules.trust import TRUSTED, Report, Trust
 from scrapewatch.tracker.storage.accounts import User
+from scrapewatch.tracker.storage.bulk import among_ids
 from scrapewatch.tracker.storage.database import upsert
 from scrapewatch.tracker.storage.schema import installs, reports, users
 
@@ -28,7 +29,7 @@ _SELECT = select(installs.c.id, installs.c.public_key, installs.c.created_at, *_
 _BY_KEY = _SELECT.where(installs.c.public_key == bindparam("public_key"))
 _TAKE = (
     delete(reports)
-    .where(reports.c.listing_id.in_(bindparam("ids", expanding=True)))
+    .where(among_ids(reports.c.listing_id))
     .returning(*(reports.c[name] for name in Report._fields))
 )
 

@@ -1,6 +1,7 @@
 """Listings: one product at one store, with its current price and its place in the crawl."""
 
-from collections.abc import Collection, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, Select, bindparam, delete, exists, select, update
@@ -10,6 +11,7 @@ from scrapewatch.tracker.rules.alerting import Offer, offer_of
 from scrapewatch.tracker.rules.identity import Identity
 from scrapewatch.tracker.rules.prices import Price
 from scrapewatch.tracker.rules.schedule import Plan, Priority
+from scrapewatch.tracker.storage.bulk import among_ids, update_by_id
 from scrapewatch.tracker.storage.database import upsert
 from scrapewatch.tracker.storage.schema import listings, products, stores, watches
 
@@ -38,8 +40,9 @@ class Listing(NamedTuple):
 _OWN = Listing._fields[:5]
 _PRICE_FROM = len(_OWN) + len(Identity._fields)
 _PLAN_FROM = _PRICE_FROM + len(Price._fields)
-_SELECT = select(*(listings.c[name] for name in (*_OWN, *Identity._fields, *Price._fields, *Plan._fields)))
-_BY_IDS = _SELECT.where(listings.c.id.in_(bindparam("ids", expanding=True))).order_by(listings.c.id)
+_STATE = Price._fields + Plan._fields
+_SELECT = select(*(listings.c[name] for name in (*_OWN, *Identity._fields, *_STATE)))
+_BY_IDS = _SELECT.where(among_ids(listings.c.id)).order_by(listings.c.id)
 _LOCK = _BY_IDS.with_for_update(key_share=True)
 _SAVE = update(listings).where(listings.c.id == bindparam("listing_id"))
 _DUE = (
@@ -113,10 +116,15 @@ def add(connection: Connection, addresses: Sequence[ListingAddress], priority: P
     connection.execute(upsert(connection, listings).on_conflict_do_nothing(), rows)
 
 
-def save(connection: Connection, changed: Sequence[Listing]) -> None:
-    """Write the price and the plan."""
-    if changed:
-        connection.execute(_SAVE, [each.price._asdict() | _plan_row(each) for each in changed])
+def save(connection: Connection, pairs: Iterable[tuple[Listing, Listing]]) -> None:
+    """Each listing before and after. Only what differs in price and plan is written, mostly three columns."""
+    by_columns: dict[tuple[str, ...], dict[int, dict[str, Any]]] = defaultdict(dict)
+    for before, after in pairs:
+        cells = zip(_STATE, before.price + before.plan, after.price + after.plan, strict=True)
+        if row := {name: new for name, old, new in cells if new != old}:
+            by_columns[tuple(row)][after.id] = row
+    for rows in by_columns.values():
+        update_by_id(connection, listings, rows)
 
 
 def save_plans(connection: Connection, changed: Sequence[Listing]) -> None:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import ColumnElement, Connection, bindparam, delete, exists, func, or_, select, tuple_, update
 
 from scrapewatch.tracker.rules.alerting import Watcher
+from scrapewatch.tracker.storage.bulk import among_ids
 from scrapewatch.tracker.storage.schema import alerts, listings, targets, watches
 
 PAGE = 1000
@@ -45,7 +46,7 @@ RANGE_PAGE = (
     .order_by(targets.c.target_cents, targets.c.watch_id)
     .limit(PAGE)
 )
-_IN_IDS = watches.c.id.in_(bindparam("ids", expanding=True))
+_IN_IDS = among_ids(watches.c.id)
 _LOCK_WATCHERS = (
     select(*(watches.c[name] for name in Watcher._fields))
     .where(_IN_IDS, ~watches.c.paused)
@@ -99,10 +100,17 @@ def adopt_currency(connection: Connection, listing_id: int, product_id: int, cur
         _index(connection, scope)
 
 
-def page_in_range(connection: Connection, listing_id: int, after: tuple[int, int]) -> list[tuple[int, int]]:
-    """The next (target, watch) pairs of one listing, read from the index alone."""
-    place = {"listing_id": listing_id, "after_cents": after[0], "after_id": after[1]}
-    return [(cents, watch_id) for cents, watch_id in connection.execute(RANGE_PAGE, place)]
+def in_range(connection: Connection, listing_id: int, lowest_target: int) -> set[int]:
+    """The ids of a listing's watches from that target up, read from the index alone, a page at a time."""
+    ids: set[int] = set()
+    after_cents, after_id = lowest_target, 0
+    while True:
+        place = {"listing_id": listing_id, "after_cents": after_cents, "after_id": after_id}
+        page = connection.execute(RANGE_PAGE, place).all()
+        ids.update(watch_id for _, watch_id in page)
+        if len(page) < PAGE:
+            return ids
+        after_cents, after_id = page[-1]
 
 
 def lock_watchers(connection: Connection, ids: Sequence[int]) -> list[Watcher]:

@@ -63,6 +63,7 @@ def create_app(site: Site, *more: APIRouter) -> FastAPI:
         app.include_router(router)
     app.mount("/assets", StaticFiles(directory=str(files("scrapewatch.site") / "assets")))
     app.mount("/static", StaticFiles(directory=str(files("scrapewatch.templates") / "tracker" / "static")))
+    app.add_middleware(charts.CachedCharts)
     app.add_middleware(Guard)
     handle_errors(app)
     return app
