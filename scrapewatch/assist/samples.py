@@ -42,13 +42,9 @@ class Sampler:
             self.pages.append(page)
 
     def _wants(self, page: Response) -> bool:
-        if _is_a_listing(self.source):
+        if self.source.is_listing:
             return not self.pages or (len(self.pages) == 1 and page.url in self._detail_links)
         return len(self.pages) < _SMALL_PAGES and all(page.url != kept.url for kept in self.pages)
-
-
-def _is_a_listing(source: Source) -> bool:
-    return not (source.parse or source.cells or source.format == "product")
 
 
 def fields_among(columns: Collection[str]) -> list[str]:

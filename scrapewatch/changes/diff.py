@@ -139,6 +139,10 @@ def _one_currency(name: str, before: Row, after: Row) -> bool:
 
 
 def _follows_price(name: str, before: Row, after: Row) -> bool:
-    """A currency that comes or goes together with its price is not a change of its own."""
+    """A currency that comes or goes, with its price or alone, has not changed; it is only unknown."""
     price = name.removesuffix(currency_column(""))
-    return price != name and price in after and None in (before.get(price), after[price])
+    return (
+        price != name
+        and price in after
+        and None in (before.get(price), after[price], before.get(name), after.get(name))
+    )

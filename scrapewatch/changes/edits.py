@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from scrapewatch.changes.streams import Pair
 from scrapewatch.model.values import from_json
+from scrapewatch.model.wording import counted
 from scrapewatch.sources.shape import Shape
 
 
@@ -35,9 +36,8 @@ def assess_edit(old: Shape | None, new: Shape, pairs: Callable[[], Iterable[Pair
     if old is None:
         return Edit(baseline=True)
     if old.key != new.key:
-        note = (
-            f"The key changed from {_listed(old.key)} to {_listed(new.key)}, so this run is a new baseline."
-        )
+        change = f"from {_in_backticks(old.key)} to {_in_backticks(new.key)}"
+        note = f"The key changed {change}, so this run is a new baseline."
         return Edit(baseline=True, rekeyed=True, notes=(note,))
     newly_tracked = bool(set(new.track) - set(old.track))
     if new.reads_like(old) or not new.key:
@@ -54,7 +54,7 @@ def assess_edit(old: Shape | None, new: Shape, pairs: Callable[[], Iterable[Pair
     adopted, notes = _adopted_columns(old, new, overlap)
     if rescoped:
         notes.append(
-            f"The edit brought in {overlap.arrived:,} items and left out {overlap.left:,}; "
+            f"The edit brought in {counted(overlap.arrived, 'item')} and left out {overlap.left:,}; "
             "these are not reported as changes."
         )
     return Edit(False, False, rescoped, adopted, newly_tracked, tuple(notes))
@@ -93,9 +93,9 @@ def _adopted_columns(old: Shape, new: Shape, overlap: _Overlap) -> tuple[frozens
             if old.columns.get(name, kind) != kind or overlap.differing[name] > overlap.shared / 2
         ],
     }
-    notes = [f"{reason}: {_listed(names)}." for reason, names in reasons.items() if names]
+    notes = [f"{reason}: {_in_backticks(names)}." for reason, names in reasons.items() if names]
     return frozenset(name for names in reasons.values() for name in names), notes
 
 
-def _listed(names: Iterable[str]) -> str:
+def _in_backticks(names: Iterable[str]) -> str:
     return ", ".join(f"`{name}`" for name in names) or "none"

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from scrapewatch.model.values import currency_column, from_json
+from scrapewatch.model.wording import counted
 from scrapewatch.sources.fields import FieldSpec
 from scrapewatch.sources.source import CELL_COUNT, Source
 
@@ -62,9 +63,9 @@ def objections(
 def _unmet_expectations(source: Source, now: Coverage, complete: bool) -> Iterator[str]:
     expect = source.expect
     if complete and now.rows < expect.min_rows:
-        yield f"{now.rows:,} rows are fewer than `expect.min_rows`, {expect.min_rows:,}"
+        yield f"{counted(now.rows, 'row')} came, and `expect.min_rows` is {expect.min_rows:,}"
     if expect.max_rows and now.rows > expect.max_rows:
-        yield f"{now.rows:,} rows are more than `expect.max_rows`, {expect.max_rows:,}"
+        yield f"{counted(now.rows, 'row')} came, and `expect.max_rows` is {expect.max_rows:,}"
     for name in expect.required:
         if lacking := now.rows - now.filled.get(name, 0):
             yield f"{lacking:,} of {now.rows:,} rows have no `{name}`, which is in `expect.required`"

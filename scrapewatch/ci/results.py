@@ -6,11 +6,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from scrapewatch.history import History, test_results
-from scrapewatch.model.errors import SettingsError
-from scrapewatch.model.file_errors import reading
 from scrapewatch.model.secrets import VARIABLE
 from scrapewatch.model.wording import counted
 from scrapewatch.project import Project
+from scrapewatch.project.files import read_bytes
 from scrapewatch.project.folder import SETTINGS_FILE
 from scrapewatch.triage import (
     FIRST_GUESS,
@@ -75,17 +74,12 @@ def _results(project: Project, files: Sequence[Path]) -> Results:
 
 
 def _cases(files: Sequence[Path]) -> list[Case]:
-    return [case for file in files for case in parse_junit(_read(file), str(file))]
+    return [
+        case for file in files for case in parse_junit(read_bytes(file, file, MAX_JUNIT_BYTES), str(file))
+    ]
 
 
 def _redactor(project: Project) -> Redactor:
     files = filter(Path.is_file, [project.root / SETTINGS_FILE, *project.source_files().values()])
     named = {name for file in files for name in VARIABLE.findall(file.read_text("utf-8", "replace"))}
     return Redactor(project.environ, named)
-
-
-def _read(file: Path) -> bytes:
-    with reading(file):
-        if file.stat().st_size > MAX_JUNIT_BYTES:
-            raise SettingsError(f"{file}: larger than the limit of {MAX_JUNIT_BYTES // 1_000_000} MB")
-        return file.read_bytes()

@@ -9,6 +9,7 @@ from scrapewatch.model.records import LoggedChange, Run
 from scrapewatch.model.runs import Check, Failure
 from scrapewatch.model.values import Value, to_json
 from scrapewatch.model.wording import clipped
+from scrapewatch.render.wording import percentage
 from scrapewatch.triage import FIRST_GUESS, Group, LiveCheck, Results
 
 MAX_CHANGES = 25
@@ -66,7 +67,7 @@ def _change(change: LoggedChange) -> str:
     item = f"{_code(change.source)} {' '.join(map(_code, change.key.values()))}"
     if change.kind != "changed":
         return f"{item}: {change.kind.replace('_', ' ')}"
-    percent = "" if change.percent is None else f" ({change.percent:+.1f}%)"
+    percent = "" if change.percent is None else f" ({percentage(change.percent)})"
     return f"{item}: {_code(change.field)} {_code(change.before)} → {_code(change.after)}{percent}"
 
 

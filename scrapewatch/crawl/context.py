@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from importlib import import_module
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from scrapewatch.fetch import Client, Network
 from scrapewatch.model.clock import Clock
@@ -41,7 +42,7 @@ def open_client(
     """The polite client, and the demo store on the day of `now` for as long as one of the sources needs it."""
     with ExitStack() as stack:
         ports = {}
-        if any(f"//{DEMO_STORE_HOST}" in url for source in sources for url in source.start_urls):
+        if any(urlsplit(url).hostname == DEMO_STORE_HOST for source in sources for url in source.start_urls):
             store = import_module("scrapewatch.demo_store").serving(now.date())
             ports[DEMO_STORE_HOST] = stack.enter_context(store).port
         yield stack.enter_context(Client(project.contact, Network(local_ports=ports), clock))

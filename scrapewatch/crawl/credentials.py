@@ -8,7 +8,7 @@ from urllib.parse import quote, urlsplit
 
 from scrapewatch.model.errors import InfraError
 from scrapewatch.model.secrets import VARIABLE, Secrets, is_plain_word
-from scrapewatch.model.urls import secrets_in, with_public_urls
+from scrapewatch.model.urls import host_of, secrets_in, with_public_urls
 
 _SESSION_COOKIE = re.compile(
     r"sess|sid(?![a-z])|token|auth(?!or\b)|[cx]srf|jwt|login|remember", re.IGNORECASE
@@ -45,9 +45,10 @@ class Credentials(Secrets):
                 )
         return filled
 
-    def learn_from_url(self, url: str) -> None:
-        for secret in [*secrets_in(url), urlsplit(url).password or ""]:
-            self.add(secret)
+    def learn_from_url(self, url: str, paging_parameter: str | None = None) -> None:
+        for name, secret in [*secrets_in(url), ("password", urlsplit(url).password or "")]:
+            if name != paging_parameter:
+                self.add(secret, f"{name} of {host_of(url)}")
 
     def learn_from_cookies(self, cookies: Iterable[Cookie], after_login: bool = False) -> None:
         """A cookie such as `last_viewed=blue-kettle` is no secret, and masking it would alter the data."""
@@ -57,7 +58,7 @@ class Credentials(Secrets):
                 self._login_cookies.add(cookie.name)
             is_private = cookie.name in self._login_cookies or _SESSION_COOKIE.search(cookie.name)
             if is_private and not is_plain_word(value):
-                self.add(value)
+                self.add(value, f"{cookie.name} of {cookie.domain}")
 
     def safe(self, message: str) -> str:
         return self.mask(with_public_urls(message))

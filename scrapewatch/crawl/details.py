@@ -74,8 +74,8 @@ class Details:
         reading = read_detail(self._source, response, fields)
         expected = [name for name, spec in fields.items() if not spec.optional]
         missing = [name for name in expected if reading.row[name] in (None, [])]
-        for name, error in reading.errors.items():
-            raise DriftError(f"`{name}` on {response.url}: {error}")
+        if name := next(iter(reading.errors), None):
+            raise DriftError(f"`{name}` on {response.url}: {reading.errors[name]}")
         if missing and missing == expected:
             raise DriftError(
                 f"`[detail.fields]` find nothing on {response.url}; check them, or set `optional = true`"

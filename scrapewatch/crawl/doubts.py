@@ -29,6 +29,12 @@ def new_redirect(url: str, before: Visit, now: Visit | None, missing: int) -> It
         yield f"{url} now leads to another page, which lacks {missing:,} of its items; check the address"
 
 
+def mass_fall(fallen: int, rows: int) -> Iterator[str]:
+    """While a shop's price service is down, a second fetch shows the same zeros."""
+    if fallen > max(_FEW, rows / 2):
+        yield f"{fallen:,} of {rows:,} prices fell by 90% or more; check the site, the selector and `locale`"
+
+
 def turnover(source: Source, missing: int, known: int, rows: int) -> Iterator[str]:
     """The count of rows does not show that the site has spelled all its keys anew."""
     if min(missing, rows) > _MANY and missing > source.expect.max_turnover.of(known):

@@ -15,6 +15,7 @@ from scrapewatch.model.errors import DriftError
 from scrapewatch.model.runs import Check, Problem
 from scrapewatch.model.values import Row, currency_column, from_json, to_json
 from scrapewatch.model.web import Request
+from scrapewatch.model.wording import clipped
 from scrapewatch.sources.source import Source
 
 MAX_ROWS = 5_000_000
@@ -130,6 +131,7 @@ class Harvest:
                 raise DriftError(
                     f"row {number} of {url} has the key {earlier.key}, as has a row of "
                     f"{self.stops[earlier.page].request.url}, but `{name}` differs "
-                    f"({to_json(row[name])[:80]} and {to_json(first.get(name))[:80]}); "
-                    "add a field to `key`, or set `volatile = true` on that one"
+                    f"({clipped(to_json(row[name]))} and {clipped(to_json(first.get(name)))}); "
+                    "if the item changed during the walk, run again; if these are two items, add a field to `key`; "
+                    "if the field differs at every look, set `volatile = true` on it"
                 )

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import partial
+from urllib.parse import urlsplit
 
 from scrapewatch.crawl.harvest import Harvest
 from scrapewatch.crawl.pages import PageReader, Parse
@@ -76,7 +77,8 @@ def read_item_pages(
 def cell_pages(source: Source, reader: PageReader, today: date) -> list[ItemPage]:
     def parse(cell: Row, url: str, response: Response) -> Listing:
         listing = reader.listing_of(response)
-        if not listing.readings and not source.expect.empty and path_of(response.url) != path_of(url):
+        is_elsewhere = path_of(response.url) != path_of(url) or urlsplit(url).query not in response.url
+        if is_elsewhere and not listing.readings and not source.expect.empty:
             raise DriftError(f"{url} redirects to {response.url}; if that means no rows, set `expect.empty`")
         if not listing.readings and not listing.says_empty:
             raise DriftError(

@@ -68,5 +68,6 @@ def _withheld(row: Row, last: Row) -> Row:
     names = [name for name in PRODUCT_FIELDS if row[name] is None]
     # A page that no longer says "sold out" has news, even if we cannot read what it says now.
     names = [name for name in names if last.get(name) is not False]
-    names += [currency_column("price")] * ("price" in names)
+    if "price" in names:
+        names.append(currency_column("price"))
     return {name: last.get(name) for name in names}

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from scrapewatch.changes.points import steep_falls
 from scrapewatch.changes.streams import merge
 from scrapewatch.crawl.details import Details
-from scrapewatch.crawl.doubts import new_redirect, turnover
+from scrapewatch.crawl.doubts import mass_fall, new_redirect, turnover
 from scrapewatch.crawl.harvest import Harvest
 from scrapewatch.crawl.pages import Page, PageReader
 from scrapewatch.extract.rows import Reading
@@ -15,7 +15,11 @@ from scrapewatch.history.visits import Visit
 from scrapewatch.model.errors import DriftError, FailureError
 from scrapewatch.model.values import Row, from_json, to_json
 from scrapewatch.model.web import Request
+from scrapewatch.model.wording import counted
 from scrapewatch.sources.source import Source
+
+_MOST_LOOKS = 10
+_VAIN_LOOKS_IF_UNSTABLE = 4
 
 
 def look_for_missing_items(
@@ -25,18 +29,36 @@ def look_for_missing_items(
 
     `read` fetches a page of the last walk that this one left out. After an edit there is none.
     """
-    stage = harvest.stage
     walked = {reader.address(stop.request): position for position, stop in harvest.stops.items()}
-    suspects: set[int] = set()
-    for visit in past.walk():
-        if stage.count_missing(visit.keys):
-            suspects |= harvest.around(walked.get(visit.address, visit.position or 0))
-    rows = stage.count
-    sequels = [sequel for position in sorted(suspects) if (sequel := _reread(harvest, position))]
+    if not (suspects := _suspects(past, harvest, walked)):
+        return
+    stage, rows = harvest.stage, harvest.stage.count
+    has_repeats = harvest.check.repeats and not source.pages.cursor
+    sequels, vain_looks = list[str](), 0
+    for _ in range(_MOST_LOOKS):
+        before = stage.count
+        sequels += filter(None, (_reread(harvest, position) for position in suspects))
+        vain_looks = 0 if stage.count > before else vain_looks + 1
+        # Where rows that tie come in another order each time, one look in vain proves little.
+        enough = _VAIN_LOOKS_IF_UNSTABLE if has_repeats or stage.count > rows else 1
+        if vain_looks >= enough or not (suspects := _suspects(past, harvest, walked)):
+            break
+    else:
+        harvest.doubts.append("every look at the pages shows other rows; pin their order with `pages.sort`")
     if found := stage.count - rows:
-        harvest.check.notes.append(f"A second look found {found:,} rows that had slipped between pages.")
-    if suspects and _weigh_missing_items(source, past, harvest, walked, read) and sequels:
+        harvest.check.notes.append(
+            f"A second look found {counted(found, 'row')} that had slipped between pages."
+        )
+    if _weigh_missing_items(source, past, harvest, walked, read) and sequels:
         raise DriftError(f"the walk ended at {sequels[0]}, which now leads further; try again later")
+
+
+def _suspects(past: Past, harvest: Harvest, walked: dict[str, int]) -> list[int]:
+    positions: set[int] = set()
+    for visit in past.walk():
+        if harvest.stage.count_missing(visit.keys):
+            positions |= harvest.around(walked.get(visit.address, visit.position or 0))
+    return sorted(positions)
 
 
 def _reread(harvest: Harvest, position: int) -> str | None:
@@ -74,7 +96,7 @@ def _weigh_missing_items(
         if lacking and visit.address in walked:
             url = harvest.stops[walked[visit.address]].request.url
             harvest.doubts += new_redirect(url, visit, harvest.stage.visit(visit.address), lacking)
-        elif lacking and visit.url and not (source.pages.cursor or source.pages.next_param):
+        elif lacking and visit.url and not source.pages.next_param:
             unwalked.append(visit.changed(keys=()))
     if read:
         _look_past_the_end(unwalked, past, harvest, read)
@@ -106,12 +128,14 @@ def confirm_steep_falls(source: Source, past: Past, harvest: Harvest, details: D
     """A price that fell by 90% or more must be there a second time."""
     by_page: dict[int, list[str]] = {}
     for old, new in merge(past.items(), harvest.stage.in_key_order()):
-        if old and old.data and new and new.readable and old.data != new.data:
-            staged = steep_falls(
-                from_json(old.data), from_json(new.data), source.all_fields
-            ) and harvest.stage.get(new.key)
-            if staged:
-                by_page.setdefault(staged.page, []).append(new.key)
+        if not (old and old.data and new and new.readable) or old.data == new.data:
+            continue
+        has_fallen = steep_falls(from_json(old.data), from_json(new.data), source.all_fields)
+        if has_fallen and (staged := harvest.stage.get(new.key)):
+            by_page.setdefault(staged.page, []).append(new.key)
+    if doubts := list(mass_fall(sum(map(len, by_page.values())), harvest.stage.count)):
+        harvest.doubts += doubts
+        return
     for position, keys in sorted(by_page.items()):
         url = harvest.stops[position].request.url
         try:

@@ -22,6 +22,7 @@ from scrapewatch.history.past import Past
 from scrapewatch.history.stage import Stage
 from scrapewatch.model.errors import DriftError, FailureError
 from scrapewatch.model.runs import Check, Failure
+from scrapewatch.model.wording import counted
 from scrapewatch.sources.shape import shape_of
 from scrapewatch.sources.source import Source
 
@@ -86,6 +87,7 @@ def _gather(
                 source, past, reader, harvest, partial(walk.read, afresh=True) if is_same_walk else None
             )
         _require_total(source, harvest)
+        _note_repeats(source, harvest)
     details = Details(source, source.detail, reader, harvest, past) if source.detail else None
     if details:
         details.add_to_all_rows()
@@ -100,12 +102,27 @@ def _require_total(source: Source, harvest: Harvest) -> None:
         and harvest.check.complete
         and total - harvest.counted > source.expect.tolerance.of(total)
     ):
-        cap = "if the site caps its results, page by value with `[pages.cursor]`; else " * (
-            not source.pages.cursor
+        cap = (
+            ""
+            if source.pages.cursor
+            else "if the site caps its results, page by value with `[pages.cursor]`; else "
         )
         raise DriftError(
-            f"the site states {total:,} rows but we found {harvest.counted:,}, and then {harvest.endings[-1]}; "
-            f"{cap}check `[pages]`, or set `expect.tolerance`"
+            f"the site states {counted(total, 'row')} but we found {harvest.counted:,}, "
+            f"and then {harvest.endings[-1]}; {cap}check `[pages]`, or set `expect.tolerance`"
+        )
+
+
+def _note_repeats(source: Source, harvest: Harvest) -> None:
+    check, pages = harvest.check, source.pages
+    if (
+        (pages.next or pages.number)
+        and len(source.start_urls) == 1
+        and check.repeats > harvest.stage.count / 10
+    ):
+        check.notes.append(
+            f"{counted(check.repeats, 'row')} came twice. If the site's order is not stable, others were missed; "
+            "pin it with `pages.sort`, or set `expect.total`."
         )
 
 
@@ -114,7 +131,7 @@ def _failure_of(error: Exception) -> Failure:
         return Failure(error.failure_class, str(error))
     if isinstance(error, OSError | sqlite3.OperationalError | MemoryError):
         return Failure(
-            "infra", f"this machine failed us ({error or 'out of memory'}); check its disk and memory"
+            "infra", f"this machine failed us ({str(error) or 'out of memory'}); check its disk and memory"
         )
     return Failure("defect", f"unexpected {type(error).__name__}: {error}; this is a bug in scrapewatch")
 

@@ -84,7 +84,7 @@ class Visitor:
         )
 
     def _open(self, request: Request, awaited: str | None) -> Response:
-        self._credentials.learn_from_url(request.url)
+        self._credentials.learn_from_url(request.url, self._source.pages.next_param)
         try:
             if self._source.door == "browser":
                 return self.tab.open(request.url, awaited, self._require_whole)

@@ -86,14 +86,16 @@ class Walk:
             if sizes and error.status in GONE:
                 raise DriftError(f"{error}, or set `pages.end_on_empty = true` if the site ends so") from None
             raise
-        totals += [] if page.listing.total is None else [page.listing.total]
+        if page.listing.total is not None:
+            totals.append(page.listing.total)
         if not page.readings:
             return self._end_on_empty(page, pager, sizes)
         return pager.end_before(page, bool(self._reader.last_visit(request))) or page
 
     def _end_on_empty(self, page: Page, pager: Pager, sizes: list[int]) -> End:
         source, url = self._source, page.url
-        if pager.ends_on_empty if sizes else source.expect.min_rows == 0 and page.listing.says_empty:
+        may_be_empty = source.expect.min_rows == 0 and page.listing.says_empty
+        if pager.ends_on_empty if sizes else may_be_empty:
             self._notice_cap(sizes, url)
             return self._end_at(page.request, "has no rows", is_plain=page.listing.says_empty)
         if sizes:

@@ -7,6 +7,7 @@ from functools import cache
 from babel.dates import get_date_format, get_month_names
 
 from scrapewatch.model.errors import UnreadableValueError
+from scrapewatch.model.wording import quoted
 from scrapewatch.sources.locales import parse_locale
 
 _YEAR_FIRST = re.compile(r"(?<!\d)(\d{4}) ?[-/.年] ?(\d\d?) ?[-/.月] ?(\d\d?)(?!\d)")
@@ -23,7 +24,7 @@ def read_date(text: str, locale: str | None = None) -> date:
         return _with_month_name(text, locale)
     except ValueError:
         raise UnreadableValueError(
-            f"{text[:80]!r} is not a date; set `locale`, or a `pattern` that picks the date out"
+            f"{quoted(text)} is not a date; set `locale`, or a `pattern` that picks the date out"
         ) from None
 
 

@@ -22,6 +22,7 @@ _TAG = re.compile(r"<(/?)([a-z][\w-]*)")
 _NEED_NO_END_TAG = frozenset(
     "area base br col dd dt embed hr img input li link meta option p source td th tr track wbr".split()  # noqa: SIM905
 )
+_SIGN_OF_CODE = re.compile(r"[={(]")
 _DISPLAYED_ATTRIBUTES = ("title", "alt", "aria-label")
 _split = cache(split_selector)
 
@@ -64,12 +65,21 @@ class HtmlDocument:
         found = []
         for node in self.nodes(under, css or ("html" if under is self.root else "")):
             if attribute is None or (kind == "url" and "@" not in selector and "href" not in node.attrs):
-                found.append(Found(price_text(node) if kind == "price" else node.text(), False))
+                found.append(Found(price_text(node) if kind == "price" else _visible_text(node), False))
             elif attribute in node.attrs:
                 found.append(Found(node.attrs[attribute] or "", attribute not in _DISPLAYED_ATTRIBUTES))
             if found and not many:
                 break
         return found
+
+
+def _visible_text(node: LexborNode) -> str:
+    """A script inside a row often holds a nonce. One that is selected itself keeps its text."""
+    text = node.text()
+    for code in node.css("script, style") if _SIGN_OF_CODE.search(text) else []:
+        if code.mem_id != node.mem_id:
+            text = text.replace(code.text(), "", 1)
+    return text
 
 
 class JsonDocument:

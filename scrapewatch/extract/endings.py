@@ -8,12 +8,12 @@ from scrapewatch.model.web import Response
 
 _OPENING = re.compile(r"<(html|body)[\s>]", re.IGNORECASE)
 _CLOSING = re.compile(r"</(html|body)\s*>", re.IGNORECASE)
-_LAST_LINES = 500
+_TAIL_LENGTH = 500
 
 
 def is_closed(response: Response) -> bool:
     text = response.text
-    return bool(_CLOSING.search(text, max(len(text) - _LAST_LINES, 0)) or _CLOSING.search(text))
+    return bool(_CLOSING.search(text, max(len(text) - _TAIL_LENGTH, 0)) or _CLOSING.search(text))
 
 
 def is_cut_html(response: Response, site_closes_pages: bool) -> bool:

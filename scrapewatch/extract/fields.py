@@ -15,6 +15,7 @@ from scrapewatch.extract.prices import read_number, read_price
 from scrapewatch.model.errors import DefectError, UnreadableValueError
 from scrapewatch.model.urls import public_url, without_tracking
 from scrapewatch.model.values import Money, Value, to_json
+from scrapewatch.model.wording import quoted
 from scrapewatch.sources.fields import FieldSpec
 
 MAX_FIELD_LENGTH = 100_000
@@ -47,7 +48,7 @@ def convert(found: Found, spec: FieldSpec, place: Place) -> Value | Money:
             return bool(match)
         if not match and text and not (spec.many or spec.optional or spec.default is not None):
             raise UnreadableValueError(
-                f"{text[:80]!r} does not match `pattern`; if that is normal, set `optional` or `default`"
+                f"{quoted(text)} does not match `pattern`; if that is normal, set `optional` or `default`"
             )
         text = (match[1 if match.re.groups else 0] or "").strip() if match else ""
     if text and spec.map is not None:
@@ -89,7 +90,7 @@ def _mapped(text: str, spec: FieldSpec, place: Place) -> Value | Money:
     for word, value in (spec.map or {}).items():
         if word.casefold() == text.casefold():
             return value if spec.type == "text" else _READERS[spec.type](_as_text(value), True, spec, place)
-    raise UnreadableValueError(f"{text[:80]!r} is not in `map`; add it there")
+    raise UnreadableValueError(f"{quoted(text)} is not in `map`; add it there")
 
 
 def _number(text: str, for_machines: bool, spec: FieldSpec, place: Place) -> Decimal:
@@ -101,7 +102,7 @@ def _int(text: str, for_machines: bool, spec: FieldSpec, place: Place) -> int:
     number = _number(text, for_machines, spec, place)
     if number != number.to_integral_value():
         raise UnreadableValueError(
-            f'{text[:80]!r} is not a whole number; use `type = "number"`, or set `locale`'
+            f'{quoted(text)} is not a whole number; use `type = "number"`, or set `locale`'
         )
     return int(number)
 
@@ -119,7 +120,7 @@ def _bool(text: str, *_: object) -> bool:
         return False
     if _TRUE.fullmatch(text.lower()):
         return True
-    raise UnreadableValueError(f"{text[:80]!r} is neither true nor false; give a `pattern` that means true")
+    raise UnreadableValueError(f"{quoted(text)} is neither true nor false; give a `pattern` that means true")
 
 
 def _url(text: str, for_machines: bool, spec: FieldSpec, place: Place) -> str:
@@ -127,7 +128,7 @@ def _url(text: str, for_machines: bool, spec: FieldSpec, place: Place) -> str:
         url = text if text.startswith(("http://", "https://")) else urljoin(place.url, text)
         return without_tracking(public_url(url))
     except ValueError:
-        raise UnreadableValueError(f"{text[:80]!r} is not an address") from None
+        raise UnreadableValueError(f"{quoted(text)} is not an address") from None
 
 
 _READERS: dict[str, Callable[[str, bool, FieldSpec, Place], Value | Money]] = {

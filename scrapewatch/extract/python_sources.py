@@ -1,6 +1,5 @@
 """What a Python source is handed, and how its answers become rows."""
 
-import traceback
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from datetime import date
@@ -14,6 +13,7 @@ from scrapewatch.extract.documents import Found, JsonDocument, check_depth
 from scrapewatch.extract.fields import Place, convert, storable
 from scrapewatch.extract.rows import Reading
 from scrapewatch.model.errors import DefectError, FailureError, UnreadableValueError
+from scrapewatch.model.file_errors import place_of
 from scrapewatch.model.values import Money, Value
 from scrapewatch.model.web import Response
 from scrapewatch.sources.source import Source
@@ -66,9 +66,7 @@ def run_parser(source: Source, parse: Parse, response: Response) -> tuple[list[R
     except FailureError:
         raise
     except (Exception, SystemExit) as error:
-        frames = traceback.extract_tb(error.__traceback__)
-        lines = [frame.lineno for frame in frames if frame.filename.replace("\\", "/").endswith(source.file)]
-        place = f"{source.file}, line {lines[-1]}" if lines else source.file
+        place = place_of(error, source.file)
         raise DefectError(f"{place} raised {type(error).__name__} on {response.url}: {error}") from error
     where = Place(response.url, source.locale)
     readings = [_reading(answer, source, where) for answer in answers if not isinstance(answer, Follow)]

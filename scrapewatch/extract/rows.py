@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from http import HTTPStatus
 from typing import Any
 from urllib.parse import urljoin
 
@@ -75,8 +76,8 @@ class Reader:
     def _records(self, node: Any, spec: FieldSpec) -> list[Value]:
         readings = [self.read(each, spec.fields) for each in self.document.nodes(node, spec.select) or []]
         for number, reading in enumerate(readings, 1):
-            for name, error in reading.errors.items():
-                raise UnreadableValueError(f"record {number}, `{name}`: {error}")
+            if name := next(iter(reading.errors), None):
+                raise UnreadableValueError(f"record {number}, `{name}`: {reading.errors[name]}")
         if not spec.key:
             return [reading.row for reading in readings]
         by_key = {
@@ -91,6 +92,8 @@ class Reader:
 
 
 def read_listing(source: Source, response: Response) -> Listing:
+    if response.status == HTTPStatus.NO_CONTENT:
+        return Listing([], says_empty=True)
     reader = Reader(source, response)
     nodes = reader.document.nodes(reader.document.root, source.rows or "")
     return Listing(

@@ -19,6 +19,7 @@ from scrapewatch.model.clock import Clock
 from scrapewatch.model.errors import DriftError, InfraError, TimedOutError
 from scrapewatch.model.urls import host_of, is_loopback, is_web_url, origin_of
 from scrapewatch.model.web import Request, Response, Traffic
+from scrapewatch.model.wording import quoted
 
 DEFAULT_DELAY = 0.5
 MAX_REDIRECTS = 10
@@ -132,7 +133,7 @@ class Session:
 
     def require_own(self, url: str) -> None:
         if not is_web_url(url):
-            raise DriftError(f"a link or redirect leads to {url[:200]!r}, which is not a web address")
+            raise DriftError(f"a link or redirect leads to {quoted(url)}, which is not a web address")
         if not self.manners.is_own(url):
             raise DriftError(
                 f"a link or redirect leads off the source's hosts, to {url}; "

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from scrapewatch.changes.diff import Update
 from scrapewatch.history.database import History
-from scrapewatch.history.runs import Run
+from scrapewatch.history.runs import RunWriter
 from scrapewatch.model.runs import Check
 from scrapewatch.model.values import digest, to_json_bytes
 
@@ -35,7 +35,7 @@ class Meter:
                 self._hash.update(to_json_bytes((update.key, update.changes)))
             yield update
 
-    def write(self, run: Run, source: int, check: Check, to_be_sent: bool) -> None:
+    def write(self, run: RunWriter, source: int, check: Check, to_be_sent: bool) -> None:
         baseline_rows, changes = (check.records, 0) if check.baseline else (0, self.changes)
         if baseline_rows or changes:
             entry = digest(run.id_seed, check.source, self._hash.hexdigest())

@@ -38,7 +38,7 @@ class Past:
         self.coverage: Coverage | None = None
         self.watermark: Decimal | None = None
         query = "SELECT id, shape, coverage, watermark FROM sources WHERE name = ? AND coverage IS NOT NULL"
-        for source in self._select(query, name):
+        if source := next(iter(self._select(query, name)), None):
             self._id = source["id"]
             self.shape = msgspec.json.decode(source["shape"], type=Shape)
             self.coverage = msgspec.json.decode(source["coverage"], type=Coverage)

@@ -19,7 +19,7 @@ def latest_start(history: History) -> str:
     return row[0] if row else ""
 
 
-class Run:
+class RunWriter:
     def __init__(self, history: History, started: datetime) -> None:
         self.history = history
         self.started = started

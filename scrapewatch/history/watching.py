@@ -8,7 +8,7 @@ from decimal import Decimal
 import msgspec
 
 from scrapewatch.alerts import Memory, PricePoint
-from scrapewatch.history.runs import Run
+from scrapewatch.history.runs import RunWriter
 from scrapewatch.model.runs import Change
 from scrapewatch.model.values import Money, Row, from_json, is_number, to_json
 
@@ -29,7 +29,7 @@ class SeenItem:
 class Watching:
     """Use this inside the run's transaction, once the source's items are written."""
 
-    def __init__(self, run: Run, source: int) -> None:
+    def __init__(self, run: RunWriter, source: int) -> None:
         self._db = run.history.db
         self._at = {"source": source, "run": run.id}
 

@@ -1,9 +1,17 @@
 """What the system says about a user's file, as one of our errors."""
 
+import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from scrapewatch.model.errors import SettingsError
+
+
+def place_of(error: BaseException, file: str) -> str:
+    """The line of a user's Python file at which an exception arose."""
+    frames = traceback.extract_tb(error.__traceback__)
+    lines = [frame.lineno for frame in frames if frame.filename.replace("\\", "/").endswith(file)]
+    return f"{file}: line {lines[-1]}" if lines else file
 
 
 @contextmanager

@@ -3,7 +3,9 @@
 import html
 import json
 import re
+import threading
 from collections.abc import Mapping
+from itertools import chain
 from urllib.parse import quote, quote_plus
 
 from scrapewatch.model.errors import SettingsError
@@ -14,6 +16,7 @@ MASK = "***"
 # Masking anything shorter would cut ordinary words and numbers out of the data.
 SHORTEST_SECRET = 6
 _LONGEST_WORD = 11
+_VALUES_OF_A_NAME = 5
 
 
 def expand(text: str, environ: Mapping[str, str]) -> str:
@@ -27,19 +30,29 @@ def is_plain_word(text: str) -> bool:
     return text.isalpha() and len(text) <= _LONGEST_WORD
 
 
+def _spellings_of(secret: str) -> list[str]:
+    in_urls = [quote(secret, safe=""), quote_plus(secret)]
+    return [secret, *in_urls, html.escape(secret), html.escape(secret, quote=False), json.dumps(secret)[1:-1]]
+
+
 class Secrets:
     """The passwords, tokens and session cookies that one source has met so far."""
 
     def __init__(self) -> None:
+        self._by_name: dict[str, list[str]] = {}
         self._spellings: tuple[str, ...] = ()
+        self._lock = threading.Lock()
 
-    def add(self, secret: str) -> None:
-        if len(secret) >= SHORTEST_SECRET and secret not in self._spellings:
-            in_urls = (quote(secret, safe=""), quote_plus(secret))
-            in_pages = (html.escape(secret), html.escape(secret, quote=False), json.dumps(secret)[1:-1])
-            self._spellings = tuple(
-                sorted({*self._spellings, secret, *in_urls, *in_pages}, key=len, reverse=True)
-            )
+    def add(self, secret: str, name: str = "") -> None:
+        """Of the secrets that share a name, only the latest few are remembered."""
+        if len(secret) < SHORTEST_SECRET or secret in self._spellings:
+            return
+        with self._lock:
+            # A cookie that is renewed with every page would make masking ever slower.
+            name = name or secret
+            self._by_name[name] = [*self._by_name.get(name, []), secret][-_VALUES_OF_A_NAME:]
+            known = chain.from_iterable(map(_spellings_of, chain.from_iterable(self._by_name.values())))
+            self._spellings = tuple(sorted(set(known), key=len, reverse=True))
 
     def __bool__(self) -> bool:
         return bool(self._spellings)

@@ -3,7 +3,7 @@
 import ipaddress
 import re
 from collections.abc import Mapping
-from urllib.parse import unquote_plus, urlencode, urlsplit
+from urllib.parse import parse_qsl, unquote_plus, urlencode, urlsplit
 
 DEMO_STORE_HOST = "demo-store.localhost"
 
@@ -13,6 +13,8 @@ _SECRET_NAME = re.compile(
     r"|(access|auth|csrf)token|(j|php|asp)?sess(ion)?[_-]?(id|key)?|oscsid|zenid",
     re.IGNORECASE,
 )
+# These often hold the key of the next page's first item.
+_PAGING_TOKEN = re.compile(r".*(pag(e|ing|ination)|next|cursor|continuation)[_-]token", re.IGNORECASE)
 # Shops also use these for ids, so only a long value counts as a secret.
 _DOUBTFUL_NAMES = {"key", "sid", "sig", "auth"}
 _CREDENTIALS = re.compile(r"(?<=://)[^/?#@]*@|;(?:jsessionid|phpsessid|sid)=[^/?#]*", re.IGNORECASE)
@@ -95,10 +97,10 @@ def with_public_urls(text: str) -> str:
     return _URL_IN_TEXT.sub(lambda found: public_url(found[0]), text)
 
 
-def secrets_in(url: str) -> list[str]:
-    """The values of the URL's query parameters that look like secrets."""
+def secrets_in(url: str) -> list[tuple[str, str]]:
+    """The URL's query parameters that look like secrets, by name and value."""
     pairs = urlsplit(url).query.split("&") if "=" in url else []
-    return [unquote_plus(pair.partition("=")[2]) for pair in pairs if _is_secret(pair)]
+    return parse_qsl("&".join(filter(_is_secret, pairs)))
 
 
 def _without_secrets(query: str) -> str:
@@ -108,4 +110,5 @@ def _without_secrets(query: str) -> str:
 def _is_secret(pair: str) -> bool:
     name, _, value = pair.partition("=")
     doubtful = name.lower() in _DOUBTFUL_NAMES and len(value) >= 16
-    return bool(value) and (doubtful or bool(_SECRET_NAME.fullmatch(name)))
+    is_named_so = _SECRET_NAME.fullmatch(name) and not _PAGING_TOKEN.fullmatch(name)
+    return bool(value and (doubtful or is_named_so))

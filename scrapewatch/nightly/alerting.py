@@ -12,7 +12,7 @@ from scrapewatch.alerts import Memory, Offer, Verdict
 from scrapewatch.extract.keys import key_of
 from scrapewatch.history.findings import Findings
 from scrapewatch.history.outbox import Outbox
-from scrapewatch.history.runs import Run
+from scrapewatch.history.runs import RunWriter
 from scrapewatch.history.watching import SeenItem, Watching
 from scrapewatch.model.clock import timestamp
 from scrapewatch.model.notices import Alert
@@ -46,7 +46,7 @@ class Watch:
         return digest(rule.when, rule.field, limit.normalize(), rule.by and rule.by.percent, rule.currency)
 
 
-def queue_alerts(run: Run, source: Source, findings: Findings, settings: Settings) -> None:
+def queue_alerts(run: RunWriter, source: Source, findings: Findings, settings: Settings) -> None:
     """Call this once the source's items are written, whatever its status."""
     watching = Watching(run, run.source_id(source.name, findings.shape))
     outbox = Outbox(run.history)
@@ -59,7 +59,7 @@ def queue_alerts(run: Run, source: Source, findings: Findings, settings: Setting
 
 @dataclass(frozen=True)
 class _SourceRules:
-    run: Run
+    run: RunWriter
     source: Source
     findings: Findings
     watching: Watching
@@ -174,7 +174,7 @@ def _in_stock(rule: AlertRule, row: Row) -> bool | None:
     return stock > 0 if isinstance(stock, int | Decimal) else None
 
 
-def _alert(firing: Firing, run: Run, findings: Findings) -> Alert:
+def _alert(firing: Firing, run: RunWriter, findings: Findings) -> Alert:
     rule, shape, name = firing.rule, findings.shape, findings.check.source
     # A failure's words may differ between two tries of one night; an item's reason may not.
     alert_id = digest(run.id_seed, name, rule.when, firing.key, firing.key and firing.reason)

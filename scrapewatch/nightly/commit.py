@@ -12,20 +12,20 @@ from scrapewatch.history.held import hold, release
 from scrapewatch.history.ledger import Meter
 from scrapewatch.history.past import Past
 from scrapewatch.history.retention import prune
-from scrapewatch.history.runs import Run
+from scrapewatch.history.runs import RunWriter
 from scrapewatch.nightly.alerting import queue_alerts
 from scrapewatch.sources.settings import Settings
 
 
 def commit(history: History, settings: Settings, started: datetime, crawls: Sequence[Crawl]) -> None:
     with history.transaction():
-        run = Run(history, started)
+        run = RunWriter(history, started)
         for crawl in crawls:
             with closing(crawl.stage):
                 _record(run, settings, crawl)
 
 
-def _record(run: Run, settings: Settings, crawl: Crawl) -> None:
+def _record(run: RunWriter, settings: Settings, crawl: Crawl) -> None:
     history, findings = run.history, crawl.findings
     past = Past(history, crawl.source.name)
     source = run.source_id(crawl.source.name, findings.shape)
@@ -38,7 +38,7 @@ def _record(run: Run, settings: Settings, crawl: Crawl) -> None:
     prune(history, source, settings.retention, run.started)
 
 
-def _apply(run: Run, settings: Settings, crawl: Crawl, source: int, past: Past) -> None:
+def _apply(run: RunWriter, settings: Settings, crawl: Crawl, source: int, past: Past) -> None:
     findings, meter = crawl.findings, Meter()
     differ = Differ(crawl.source, findings.edit, findings.check.complete)
     run.write_items(source, meter.count(differ.updates(merge(past.items(), crawl.stage.in_key_order()))))

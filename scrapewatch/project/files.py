@@ -2,13 +2,13 @@
 
 import ast
 import runpy
-import traceback
 from pathlib import Path
 
 from w3lib.encoding import read_bom
 
 from scrapewatch.extract.watchlist import read_watchlist
 from scrapewatch.model.errors import SettingsError
+from scrapewatch.model.file_errors import place_of, reading
 from scrapewatch.model.values import digest
 from scrapewatch.sources.base import parse_toml
 from scrapewatch.sources.loading import build_source
@@ -28,7 +28,7 @@ def load_source(path: Path) -> Source:
 
 
 def read_text(path: Path, file: str) -> str:
-    data = _read_bytes(path, file)
+    data = read_bytes(path, file)
     encoding, bom = read_bom(data)
     try:
         return data.removeprefix(bom or b"").decode(encoding or "utf-8")
@@ -37,24 +37,18 @@ def read_text(path: Path, file: str) -> str:
         raise SettingsError(f"{file}: line {line} is not UTF-8; save the file as UTF-8") from None
 
 
-def _read_bytes(path: Path, file: str) -> bytes:
-    try:
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise SettingsError(f"{file}: larger than the limit of {MAX_FILE_BYTES // 1_000_000} MB")
+def read_bytes(path: Path, file: object, max_bytes: int = MAX_FILE_BYTES) -> bytes:
+    with reading(file):
+        if path.stat().st_size > max_bytes:
+            raise SettingsError(f"{file}: larger than the limit of {max_bytes // 1_000_000} MB")
         return path.read_bytes()
-    except OSError as error:
-        raise SettingsError(f"{file}: cannot be read: {error.strerror}") from None
 
 
 def _python_source(path: Path, text: str, file: str) -> Source:
     try:
         module = runpy.run_path(str(path))
     except (Exception, SystemExit) as error:  # noqa: BLE001 - the user's own code can raise anything
-        lines = [
-            frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)
-        ]
-        place = f"{file}: line {lines[-1]}" if lines else file
-        raise SettingsError(f"{place}: {type(error).__name__}: {error}") from None
+        raise SettingsError(f"{place_of(error, file)}: {type(error).__name__}: {error}") from None
     if not isinstance(module.get("SETTINGS"), dict) or not callable(module.get("parse")):
         raise SettingsError(f"{file}: a Python source needs a dict `SETTINGS` and a function `parse(page)`")
     # Comments and layout are not part of the digest, so changing them is not an edit.
@@ -68,4 +62,4 @@ def _with_listed_urls(source: Source, name: str, scrapers: Path) -> Source:
     path = next((folder / name for folder in (scrapers, scrapers.parent) if (folder / name).exists()), None)
     if not path:
         raise SettingsError(f"{source.file}: urls_file: there is no {name}, in scrapers/ or in the project")
-    return source.edited(urls=source.urls + read_watchlist(_read_bytes(path, name), name, source.locale))
+    return source.edited(urls=source.urls + read_watchlist(read_bytes(path, name), name, source.locale))

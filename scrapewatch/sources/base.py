@@ -65,6 +65,8 @@ def _placed(file: str, mistake: ErrorDetails) -> str:
 def _wording(mistake: ErrorDetails) -> str:
     if mistake["type"] == "missing":
         return "this key is required"
+    if mistake["type"] == "int_type":
+        return "should be a whole number, without quotes"
     if mistake["type"] == "model_type":
         return "should be a table"
     return mistake["msg"].removeprefix("Value error, ").removeprefix("Input ")

@@ -128,7 +128,7 @@ def _identity(source: Source) -> Mistakes:
         (keyless and source.keep, "keep", "needs `key`: without one, items simply follow the latest run"),
         (keyless and source.track, "track", "needs `key`: without one, items simply follow the latest run"),
     )
-    identifying = source.fingerprint.fields if source.fingerprint else source.key
+    identifying = source.identifying_fields
     place = "fingerprint.fields" if source.fingerprint else "key"
     yield from _unknown_fields(source, place, identifying)
     for name in identifying:
@@ -145,11 +145,10 @@ def _identity(source: Source) -> Mistakes:
 def _paging(source: Source) -> Mistakes:
     pages = source.pages
     ways = [way for way in ("next", "number", "cursor", "scroll") if getattr(pages, way)]
-    is_listing = source.format != "product" and not source.cells and not source.parse
     yield from _failed(
         (len(ways) > 1, "pages", f"choose one of {' and '.join(ways)}"),
         (
-            ways and not is_listing,
+            ways and not source.is_listing,
             "pages",
             "product pages, cells and Python sources are not paged by settings",
         ),
@@ -157,7 +156,7 @@ def _paging(source: Source) -> Mistakes:
         (pages.next_param and not pages.next, "pages.next_param", "needs `next`"),
         (pages.cursor and not source.key_fields, "pages.cursor", "needs `key`, to drop the rows that repeat"),
         (source.detail and not source.key_fields, "detail", "needs `key`"),
-        (source.detail and not is_listing, "detail", "only a listing has detail pages"),
+        (source.detail and not source.is_listing, "detail", "only a listing has detail pages"),
     )
     yield from _unknown_fields(source, "pages.cursor.field", [pages.cursor.field] if pages.cursor else [])
 

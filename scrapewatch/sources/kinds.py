@@ -56,11 +56,11 @@ def _check_url(url: str) -> str:
     return url.strip()
 
 
-def _listed(given: Any) -> Any:
+def _as_list(given: Any) -> Any:
     return [given] if isinstance(given, str) else given
 
 
-OneOrMore = Annotated[tuple[_T, ...], BeforeValidator(_listed)]
+OneOrMore = Annotated[tuple[_T, ...], BeforeValidator(_as_list)]
 Css = Annotated[str, AfterValidator(check_css)]
 JsonPath = Annotated[str, AfterValidator(check_json_path)]
 Pattern = Annotated[str, Field(max_length=MAX_PATTERN_LENGTH), AfterValidator(_check_pattern)]

@@ -172,6 +172,15 @@ class Source(SourceSettings):
             return (FINGERPRINT,)
         return ("url",) if self.format == "product" else self.key
 
+    @property
+    def identifying_fields(self) -> tuple[str, ...]:
+        """The declared fields from which the key is made."""
+        return self.fingerprint.fields if self.fingerprint else self.key
+
+    @property
+    def is_listing(self) -> bool:
+        return not (self.parse or self.cells or self.format == "product")
+
     @cached_property
     def tracked(self) -> tuple[str, ...]:
         by_default = self.format == "product" and "track" not in self.model_fields_set

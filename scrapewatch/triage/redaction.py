@@ -57,6 +57,6 @@ class Redactor:
 
 def _tokens(value: str) -> list[str]:
     try:
-        return secrets_in(value)
+        return [secret for _, secret in secrets_in(value)]
     except ValueError:
         return []

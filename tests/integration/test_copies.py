@@ -8,7 +8,7 @@ from support.copies import Keeper
 from support.github import github_stand_in
 
 from scrapewatch.history import History, lineage
-from scrapewatch.history.runs import Run
+from scrapewatch.history.runs import RunWriter
 from scrapewatch.model.errors import FailureError, HistoryError, SettingsError
 from scrapewatch.project import Project
 from scrapewatch.restore import back_up
@@ -65,11 +65,11 @@ def test_a_backup_never_replaces_the_history_itself(keeper):
 def test_a_note_is_shown_until_the_next_restore_and_stays_with_its_run(keeper):
     note = lineage.Note("older", "An older copy was used.")
     with History.for_writing(keeper.file) as history:
-        Run(history, datetime(2026, 3, 1, tzinfo=UTC))
+        RunWriter(history, datetime(2026, 3, 1, tzinfo=UTC))
         assert lineage.notes(history) == [lineage.START]
         lineage.replace_notes(history, [note])
-        Run(history, datetime(2026, 3, 2, tzinfo=UTC))
+        RunWriter(history, datetime(2026, 3, 2, tzinfo=UTC))
         assert lineage.notes(history) == [note]
         lineage.replace_notes(history, [])
-        Run(history, datetime(2026, 3, 3, tzinfo=UTC))
+        RunWriter(history, datetime(2026, 3, 3, tzinfo=UTC))
         assert [lineage.notes(history, run) for run in (1, 2, 3, None)] == [[lineage.START], [note], [], []]

@@ -170,7 +170,7 @@ def test_a_last_numbered_page_that_is_suddenly_no_listing(shop, scratch, answer)
 def test_a_next_link_that_is_missing_once(shop, scratch, link):
     """The token makes the address a secret, so the history does not hold it."""
     shop.site.routes["/last"] = shop.page(5)
-    healthy = listing(shop.rows(4), "/last?page_token=abcdefgh")
+    healthy = listing(shop.rows(4), "/last?token=abcdefgh")
     shop.answer(4, healthy)
     scratch.night()
     shop.answer(4, in_turn(listing(shop.rows(4), link), healthy))
@@ -197,6 +197,13 @@ def test_a_site_that_rewords_its_stock_label(shop, scratch):
     for number in range(1, 6):
         shop.answer(number, shop.page(number).replace("In stock", "Available"))
     assert_nothing_changed(shop, "drift", "`pattern` of `in_stock` matches no row", status="held")
+
+
+def test_a_shop_whose_prices_are_all_zero(shop, scratch):
+    scratch.night()
+    for number in range(1, 6):
+        shop.answer(number, shop.page(number).replace("£10.00", "£0.00"))
+    assert_nothing_changed(shop, "drift", "50 of 50 prices fell", status="held")
 
 
 def test_one_page_in_a_new_template(shop, scratch):

@@ -1,5 +1,7 @@
 """Healthy sites pass, implausible results wait for a person, and no real change is lost."""
 
+import random
+
 import pytest
 from support.shop import item, listing
 from support.site import Reply, as_json, html, in_turn, redirect
@@ -34,7 +36,9 @@ def test_a_shop_that_really_loses_its_last_page(shop, scratch, pages):
     assert (scratch.night().status, scratch.changes()) == ("ok", [("007", "removed")])
 
 
-@pytest.mark.parametrize("ending", [400, 422, "", redirect("/home"), html("Nothing here. Check back soon!")])
+@pytest.mark.parametrize(
+    "ending", [204, 400, 422, "", redirect("/home"), html("Nothing here. Check back soon!")]
+)
 def test_other_ends_of_numbered_pages(shop, scratch, ending):
     shop.define(pages=NUMBERED)
     shop.site.routes["/home"] = lambda asked: listing([item(f"featured-{len(shop.site.asked)}")])
@@ -122,6 +126,22 @@ def test_an_item_that_slips_between_pages_is_not_removed(shop, scratch):
     assert (check.status, scratch.changes()) == ("ok", [])
     assert "slipped between pages" in check.notes[0]
     assert (scratch.night().status, scratch.changes()) == ("ok", [("003", "removed")])
+
+
+def test_rows_that_tie_and_come_in_another_order_each_time(shop, scratch, site):
+    scratch.night()
+    shop.remove(50)
+    items, chance = list(shop.items.values()), random.Random(1)
+
+    def reshuffled(asked):
+        order = sorted(items, key=lambda each: (int(each["sku"]) // 7, chance.random()))
+        shop.items = {each["sku"]: each for each in order}
+        return shop.page(int(asked.query["page"]))
+
+    site.routes["/"] = reshuffled
+    check = scratch.night()
+    assert (check.status, check.repeats > 0, scratch.changes()) == ("ok", True, [("050", "removed")])
+    assert [scratch.night().changes for _ in range(5)] == [0] * 5
 
 
 def test_a_removal_costs_three_more_requests(shop, scratch, site):

@@ -51,6 +51,14 @@ def test_another_spelling_of_a_price_is_no_change_and_no_point(shop, scratch, sp
     assert (scratch.night().changes, scratch.points("001", "price")) == (0, [(1, 10)])
 
 
+def test_a_currency_that_becomes_unknown_is_no_change(shop, scratch):
+    changes = []
+    for price in ("£10.00", "10.00", "£10.00"):
+        shop.items["001"]["price"] = price
+        changes.append(scratch.night().changes)
+    assert changes == [50, 0, 0]
+
+
 def test_the_very_same_row_twice_is_a_repeat(shop, scratch):
     shop.answer(2, listing([*shop.rows(2), item("001")], "/?page=3"))
     check = scratch.night()

@@ -153,6 +153,27 @@ def test_a_token_leads_to_the_next_page(site, scratch):
     assert scratch.night().records == 2
 
 
+@pytest.mark.parametrize("parameter", ["token", "page_token"])
+def test_a_token_that_is_an_items_key_is_no_secret(site, scratch, parameter):
+    paging = f'pages = {{ next = "next", next_param = "{parameter}" }}'
+    scratch.source(
+        f'url = "{site.url}/"\nformat = "json"\nrows = "items"\nkey = "id"\nfields.id = "@"\n{paging}'
+    )
+    site.routes["/"] = as_json({"items": ["SKU-0001"], "next": "SKU-0002"})
+    site.routes[f"/?{parameter}=SKU-0002"] = as_json({"items": ["SKU-0002"]})
+    scratch.night()
+    assert sorted(scratch.items()) == ["SKU-0001", "SKU-0002"]
+
+
+def test_a_cursor_that_ends_on_a_thin_answer_removes_nothing(site, scratch):
+    feed(site, scratch, 'pages.cursor = { field = "price", param = "min" }')
+    rows = [{"id": number, "price": number} for number in range(40)]
+    site.routes["/"] = lambda asked: as_json({"items": rows[int(asked.query.get("min", 0)) :][:5]})
+    scratch.night()
+    site.routes["/?min=32"] = as_json({"items": rows[32:33]})
+    assert (scratch.night().status, scratch.changes()) == ("held", [])
+
+
 def free_tables(today):
     return {
         f"{venue}/{day}/{party}": sum(slot.tables for slot in demo_store.slots(today, venue, day, party))

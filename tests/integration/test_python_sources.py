@@ -50,7 +50,7 @@ def test_an_exception_is_a_defect_with_its_line(walker, shop, scratch):
     shop.items["001"]["price"] = None
     failure = scratch.night().failure
     assert failure.failure_class == "defect"
-    assert failure.message.startswith("scrapers/shop.py, line 6 raised AttributeError")
+    assert failure.message.startswith("scrapers/shop.py: line 6 raised AttributeError")
 
 
 def test_sys_exit_ends_only_its_source(shop, scratch):

@@ -8,7 +8,7 @@ from support.provoked import missorted, provoke
 from scrapewatch.ci.results import MAX_JUNIT_BYTES, keep_results
 from scrapewatch.cli import main
 from scrapewatch.history import History, test_results
-from scrapewatch.history.runs import Run
+from scrapewatch.history.runs import RunWriter
 from scrapewatch.model.errors import HistoryError
 from scrapewatch.project import Project
 
@@ -76,7 +76,7 @@ def test_kept_results_raise_the_generation_and_hold_nothing_private(tmp_path):
     with pytest.raises(HistoryError, match="there is no history"):
         keep_results(project, [junit])
     with History.for_writing(project.history_file) as history:
-        Run(history, datetime(2026, 3, 1, tzinfo=UTC))
+        RunWriter(history, datetime(2026, 3, 1, tzinfo=UTC))
 
     keep_results(project, [junit])
     keep_results(project, [junit])
@@ -96,7 +96,7 @@ def test_old_results_are_dropped(tmp_path, monkeypatch):
     (junit := tmp_path / "junit.xml").write_bytes(report(case()))
     for day in range(1, 6):
         with History.for_writing(project.history_file) as history:
-            Run(history, datetime(2026, 3, day, tzinfo=UTC))
+            RunWriter(history, datetime(2026, 3, day, tzinfo=UTC))
         keep_results(project, [junit])
     with History.for_reading(project.history_file) as history:
         assert [run for (run,) in history.db.execute("SELECT run FROM test_counts")] == [3, 4, 5]

@@ -9,7 +9,7 @@ from support.github import files_in, zipped
 
 from scrapewatch.fetch import Client
 from scrapewatch.history import History, lineage
-from scrapewatch.history.runs import Run
+from scrapewatch.history.runs import RunWriter
 from scrapewatch.model.clock import Clock
 from scrapewatch.project import Project
 from scrapewatch.restore import archive, restore
@@ -33,7 +33,7 @@ class Keeper:
         file = next(self._folders) / "data" / lineage.DATABASE
         with History.for_writing(file) as history, history.transaction():
             for _ in range(2):
-                Run(history, datetime(2026, 3, 1, tzinfo=UTC))
+                RunWriter(history, datetime(2026, 3, 1, tzinfo=UTC))
             for key, value in {"lineage": name, "generation": generation, **meta}.items():
                 history.set_meta(key, str(value))
         lineage.write_manifest(file)

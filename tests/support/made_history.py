@@ -10,7 +10,7 @@ from scrapewatch.history import History
 from scrapewatch.history.findings import Findings
 from scrapewatch.history.past import Past
 from scrapewatch.history.retention import prune
-from scrapewatch.history.runs import Run
+from scrapewatch.history.runs import RunWriter
 from scrapewatch.model.runs import Check, Failure
 from scrapewatch.model.values import to_json
 from scrapewatch.project import Project
@@ -51,7 +51,7 @@ class MadeHistory:
     def night(self, problems=(), **found):
         """For each source: its rows, or the `Failure` that it ended with."""
         with History.for_writing(self.project.history_file) as history, history.transaction():
-            run = Run(history, FIRST_NIGHT + timedelta(self.nights))
+            run = RunWriter(history, FIRST_NIGHT + timedelta(self.nights))
             for name, rows in found.items():
                 self._record(run, self._source(name), rows, list(problems))
         self.nights += 1

@@ -21,6 +21,13 @@ def test_a_plain_word_is_masked_only_where_it_stands_alone():
     assert knowing("member").mask("Remember, member") == "Remember, ***"
 
 
+def test_a_token_that_is_renewed_with_every_page_pushes_no_other_secret_out():
+    credentials = knowing("hunter22")
+    for page in range(100):
+        credentials.learn_from_url(f"https://shop.example/?csrf=token-{page:03}")
+    assert credentials.mask("hunter22 token-000 token-099") == "*** token-000 ***"
+
+
 def test_a_pasted_line_break_is_not_part_of_a_secret():
     assert Credentials({"KEY": "abc\n"}).fill_headers({"x-key": "${KEY}"}) == {"x-key": "abc"}
 

@@ -19,6 +19,8 @@ def read(spec, page, settings='rows = "li"'):
     ("spec", "content", "value"),
     [
         ('"p"', "<p> a\n <b>b</b> </p><p>c</p>", "a b"),
+        ('"p"', "<p>Kettle<script>t=1</script> (1 l)<style>a{}</style></p>", "Kettle (1 l)"),
+        ('"script"', "<script>t=1</script>", "t=1"),
         ('"p@title"', "<p title='Whole'>Cut</p>", "Whole"),
         ('"@id"', "", "row"),
         ('"p"', "", None),

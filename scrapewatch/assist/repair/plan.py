@@ -54,7 +54,7 @@ def plan_listing(source: Source, page: Response, known: Sequence[Row], was_paged
             among = f"the first {len(pairing)} of {count:,}" if count > len(pairing) else f"its {count}"
             plan.settle(("rows",), source.rows or "", selector, f"{found} of {among} rows are known items")
             agreement = plan_fields(
-                plan, ("fields",), source.fields, table, pairing, identifying_fields(source)
+                plan, ("fields",), source.fields, table, pairing, source.identifying_fields
             )
             options.append(_Option((round(agreement), selector == source.rows, -count), plan))
     if not options:
@@ -94,10 +94,6 @@ def plan_fields(
         }
         agreement += match.agreeing
     return agreement
-
-
-def identifying_fields(source: Source) -> Sequence[str]:
-    return source.fingerprint.fields if source.fingerprint else source.key
 
 
 def _own_link(table: Table, spec: FieldSpec) -> str | None:

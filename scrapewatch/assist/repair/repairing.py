@@ -12,7 +12,7 @@ from scrapewatch.assist.checks import differences, subjects_of
 from scrapewatch.assist.fixtures import fixtures_in_force, save_fixture
 from scrapewatch.assist.looking import Look, looking_at
 from scrapewatch.assist.repair.candidates import page_table
-from scrapewatch.assist.repair.plan import Finding, Plan, identifying_fields, plan_fields, plan_listing
+from scrapewatch.assist.repair.plan import Finding, Plan, plan_fields, plan_listing
 from scrapewatch.assist.source_text import edited
 from scrapewatch.assist.trial import Trial, past_of, run_trial
 from scrapewatch.crawl import Context
@@ -146,7 +146,7 @@ def _plan(source: Source, context: Context, known: Known) -> Plan:
 
 def _require_key(source: Source, plan: Plan) -> None:
     lost = {each.setting for each in plan.findings if each.outcome == "lost"}
-    for name in identifying_fields(source):
+    for name in source.identifying_fields:
         if f"fields.{name}" in lost:
             raise DriftError(
                 f"the page lists the known items, but no longer their `{name}`, which is their key; "
