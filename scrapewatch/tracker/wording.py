@@ -7,6 +7,7 @@ from babel.numbers import format_currency
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 
 from scrapewatch.extract.prices import from_minor_units
+from scrapewatch.render.wording import day_and_time
 from scrapewatch.tracker.rules.prices import Confirmation
 from scrapewatch.tracker.storage.alerts import Alert
 
@@ -30,8 +31,7 @@ def money(cents: int, currency: str | None) -> str:
 
 
 def moment(at: float) -> str:
-    when = datetime.fromtimestamp(at, UTC)
-    return f"{when.day} {when:%b %Y, %H:%M} UTC"
+    return day_and_time(datetime.fromtimestamp(at, UTC))
 
 
 def duration(seconds: float) -> str:

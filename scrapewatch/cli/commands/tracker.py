@@ -35,16 +35,17 @@ def _origin(_context: click.Context, _option: click.Parameter, url: str | None) 
 
 port_option = click.option(
     "--port",
+    metavar="N",
     type=click.IntRange(0, 65535),
     default=8080,
     help="The tracker's port. Default: 8080; 0 takes any free one.",
 )
 min_interval_option = click.option(
     "--min-interval",
-    metavar="SECONDS",
+    metavar="S",
     default=_USUAL_INTERVAL,
     callback=_seconds,
-    help="The least time between two checks of a listing. Default: 900. Less is for demos and tests, "
+    help="The least time, in seconds, between two checks of a listing. Default: 900. Less is for demos and tests, "
     "and checks watched listings at that very pace.",
 )
 private_hosts_option = click.option(
@@ -67,10 +68,13 @@ def tracker() -> None:
 
 @tracker.command()
 @directory_option
-@click.option("--host", default="127.0.0.1", help="The address to listen on. Default: 127.0.0.1.")
+@click.option(
+    "--host", metavar="H", default="127.0.0.1", help="The address to listen on. Default: 127.0.0.1."
+)
 @port_option
 @click.option(
     "--public-url",
+    metavar="URL",
     envvar="SCRAPEWATCH_PUBLIC_URL",
     show_envvar=True,
     callback=_origin,

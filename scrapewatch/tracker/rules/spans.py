@@ -1,8 +1,11 @@
 """Spans of time, in seconds."""
 
+from scrapewatch.charts import DAY
+
+__all__ = ["DAY", "HOUR", "MINUTE", "day_of"]
+
 MINUTE = 60
 HOUR = 60 * MINUTE
-DAY = 24 * HOUR
 
 
 def day_of(moment: float) -> int:
