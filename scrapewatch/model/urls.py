@@ -19,7 +19,7 @@ _PAGING_TOKEN = re.compile(r".*(pag(e|ing|ination)|next|cursor|continuation)[_-]
 _DOUBTFUL_NAMES = {"key", "sid", "sig", "auth"}
 _CREDENTIALS = re.compile(r"(?<=://)[^/?#@]*@|;(?:jsessionid|phpsessid|sid)=[^/?#]*", re.IGNORECASE)
 _TRACKING = re.compile(
-    r"(utm|pd_rd|pf_rd|mtm|hsa)_.*|.*clid|[gw]braid|gad_(source|campaignid)|gclsrc|_g[al]|_hs(enc|mi)|igshid|srsltid"
+    r"(utm|pd_rd|pf_rd|mtm|hsa)_.*|.*clk?id|[gw]braid|gad_(source|campaignid)|gclsrc|_g[al]|_hs(enc|mi)|igshid|srsltid"
     r"|mkt_tok|irclickid|irgwc|cjevent|ascsubtag|spm|_(pos|sid|ss|psq|fid)|pr_(prod_strat|rec_.*|ref_pid|seq)",
     re.IGNORECASE,
 )

@@ -25,6 +25,8 @@ def usual(watches=0, views=0):
     ("one", "other"),
     [
         ("https://shop.example/k?utm_source=x&gclid=1&fbclid=2#reviews", "https://shop.example/k"),
+        ("https://shop.example/k?msclkid=1&_pos=2&_fid=3&ref=blog&mc_cid=4", "https://shop.example/k"),
+        ("https://shop.example/item.php?id=1&ref=blog", "https://shop.example/item.php?id=1"),
         (" HTTPS://WWW.Shop.Example:443/k ", "shop.example/k"),
         ("https://shop.example/k?b=2&a=1", "http://shop.example/k?a=1&b=2"),
         (
@@ -47,6 +49,7 @@ def test_spellings_of_one_listing_share_a_key(one, other):
     [
         ("https://shop.example/k?variant=1", "https://shop.example/k?variant=2"),
         ("https://shop.example/item.php?id=1", "https://shop.example/item.php?id=2"),
+        ("https://shop.example/item.php?ref=K1&size=m", "https://shop.example/item.php?ref=K2&size=m"),
         ("https://amazon.com/dp/B00ABCDE12", "https://amazon.de/dp/B00ABCDE12"),
         ("https://amazon.com/dp/B00ABCDE12", "https://amazon.com/dp/B00ABCDE13"),
     ],

@@ -8,16 +8,17 @@ from urllib.parse import urlsplit
 
 from w3lib.url import canonicalize_url
 
-from scrapewatch.model.urls import host_of, is_web_url, origin_of, public_url
+from scrapewatch.model.urls import host_of, is_web_url, origin_of, public_url, without_tracking
+from scrapewatch.model.wording import quoted
 from scrapewatch.tracker.errors import RefusedError
 
 LONGEST_URL = 2000
-_TRACKING = re.compile(
-    r"(utm|pd_rd|pf_rd|mc|mtm|pk|hsa|ga|aff|affiliate)_.*|.*clid|[gw]braid|gad_(source|campaignid)|gclsrc|_g[al]"
-    r"|_hs(enc|mi)|igshid|srsltid|mkt_tok|irclickid|irgwc|cjevent|awc|aff(id|iliate)?|ref(_|errer|_src)?|tag"
-    r"|ascsubtag|linkcode|linkid|cmpid|campaign(id)?|spm|_pos|_sid|_ss|_psq|pr_(prod_strat|rec_.*|ref_pid|seq)",
+# A source's links keep these, since a shop may mean something by them. People's pasted links are full of them.
+_REFERRAL = re.compile(
+    r"(mc|pk|ga|aff|affiliate)_.*|awc|aff(id|iliate)?|ref(_|errer|_src)?|tag|linkcode|linkid|cmpid|campaign(id)?",
     re.IGNORECASE,
 )
+_SCRIPT = re.compile(r".*\.(php|aspx?|jsp|cfm|cgi)", re.IGNORECASE)
 _VARIANT = re.compile(r"variant(_?id)?|variation(_?id)?|size|colou?r|option.*|attribute_.*", re.IGNORECASE)
 _HOST = re.compile(r"([a-z0-9_-]{1,63}\.)*[a-z0-9_-]{1,63}(:\d+)?|\[[0-9a-f:.]+\](:\d+)?")
 _EMAIL = re.compile(r"[a-z0-9!#$%&'*+/^_`{|}~=-]+(\.[a-z0-9!#$%&'*+/^_`{|}~=-]+)*@[a-z0-9-]+(\.[a-z0-9-]+)*")
@@ -37,9 +38,9 @@ def store_of(url: str) -> str:
 
 def listing_address(typed: str, product_id_in: Callable[[str], str | None]) -> ListingAddress:
     """`product_id_in` finds a store's own id in a URL. Where it does, only the id and the variant count."""
-    url = _normalised(typed)
+    url = without_tracking(_normalised(typed))
     store, parts = store_of(url), urlsplit(url)
-    kept = [pair for pair in parts.query.split("&") if pair and not _TRACKING.fullmatch(_name(pair))]
+    kept = _without_referrals(parts.path, parts.query)
     page = _with_query(parts.path, kept)
     if product_id := product_id_in(url):
         variant = [pair for pair in kept if _VARIANT.fullmatch(_name(pair))]
@@ -52,7 +53,7 @@ def listing_address(typed: str, product_id_in: Callable[[str], str | None]) -> L
 def email_address(typed: str) -> str:
     address = typed.strip().lower()
     if len(address) > 254 or not _EMAIL.fullmatch(address) or "=?" in address:
-        raise RefusedError(f"{typed[:80]!r} is not an email address such as ada@example.org")
+        raise RefusedError(f"{quoted(typed)} is not an email address such as ada@example.org")
     return address
 
 
@@ -67,8 +68,17 @@ def _normalised(typed: str) -> str:
     if max(len(url), len(text)) > LONGEST_URL:
         raise RefusedError(f"the URL is longer than {LONGEST_URL} characters")
     if not is_web_url(url) or not _HOST.fullmatch(host_of(url)):
-        raise RefusedError(f"{typed[:80]!r} is not a web address such as https://shop.example/kettle")
+        raise RefusedError(f"{quoted(typed)} is not a web address such as https://shop.example/kettle")
     return url
+
+
+def _without_referrals(path: str, query: str) -> list[str]:
+    """In `product.php?ref=K12` nothing else names the product, so there `ref` is its reference."""
+    pairs = [pair for pair in query.split("&") if pair]
+    kept = [pair for pair in pairs if not _REFERRAL.fullmatch(_name(pair))]
+    if _SCRIPT.fullmatch(path) and all(_VARIANT.fullmatch(_name(pair)) for pair in kept):
+        return [pair for pair in pairs if pair in kept or _name(pair).lower() == "ref"]
+    return kept
 
 
 def _name(pair: str) -> str:
