@@ -81,6 +81,16 @@ def test_a_refusal_for_good_is_recorded_and_a_dead_subscription_dropped(service,
     assert service.tracker.queues.unfinished() == {}
 
 
+def test_the_operator_can_read_why_notices_are_put_off(service, phone, caplog):
+    service.site.routes[phone.path] = 503
+    service.mailbox.refusal = "451 try later"
+    assert outcomes(service, drop(service)) == []
+    assert "SMTP 451" in caplog.text
+    assert "503" in caplog.text
+    assert "@" not in caplog.text
+    assert phone.path not in caplog.text
+
+
 def test_retries_end_after_a_week(service):
     service.mailbox.refusal = "451 try later"
     watch = drop(service, ["email"])

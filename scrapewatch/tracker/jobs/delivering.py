@@ -79,6 +79,7 @@ class _Postman(ExitStack):
         super().__init__()
         self._tracker = tracker
         self._send: Callable[[Email], None] | None = None
+        self._refusals: set[str] = set()
 
     def deliver(self, notice: Notice) -> bool:
         """Whether this notice is done with. Raises if the server cannot be used at all."""
@@ -94,6 +95,9 @@ class _Postman(ExitStack):
         except DeliveryError as error:
             if error.status is None and not error.permanent:
                 raise
+            if str(error) not in self._refusals:
+                self._refusals.add(str(error))
+                log.warning("an alert was not emailed: %s", error)
             return error.permanent and _receipt(tracker, notice, "email", str(error))
         return _receipt(tracker, notice, "email")
 
@@ -126,6 +130,8 @@ def _push(tracker: Tracker, notice: Notice, browser: Subscription, unreachable: 
         if error.status in push.GONE:
             with tracker.database.write() as connection:
                 accounts.drop_subscription(connection, notice.user.id, browser.endpoint)
+        else:
+            log.warning("an alert was not pushed through %s: %s", provider, error)
         if error.status in (None, 429) and not error.permanent:
             unreachable.add(provider)
         return error.permanent and _receipt(tracker, notice, destination, str(error))
