@@ -1,4 +1,5 @@
 import pytest
+from support.site import Reply
 from support.tracker import ADA
 
 from scrapewatch.tracker.chart_cache import ChartCache, TouchReader
@@ -25,6 +26,36 @@ def test_lookup_says_why_a_page_cannot_be_tracked(service):
     answer = service.look_up("http://a.test/nothing")
     assert answer.status_code == 422
     assert "404" in answer.json()["error"]["message"]
+
+
+def test_lookup_says_when_a_product_is_out_of_stock_without_a_price(service):
+    service.sell("http://a.test/kettle", "", in_stock=False)
+    service.look_up("http://a.test/kettle")
+    service.work()
+    assert "out of stock" in service.look_up("http://a.test/kettle").json()["error"]["message"]
+
+
+def test_lookup_says_how_long_a_refusing_store_is_left_alone(service):
+    service.site.routes["/kettle"] = Reply(status=429, headers={"Retry-After": "7200"})
+    assert service.look_up("http://a.test/kettle").headers["Retry-After"] == "2"
+    service.work()
+    waiting = service.look_up("http://a.test/teapot")
+    assert (waiting.status_code, waiting.headers["Retry-After"]) == (202, "7202")
+    assert "left alone for 2 hours" in waiting.json()["problem"]
+    assert "alone for 2 hours" in service.client().get(f"/listings/{waiting.json()['listing_id']}").text
+
+
+def test_head_is_answered_as_get_is(service):
+    chart, stranger = f"/v1/listings/{service.track()}/history", service.client()
+    assert [stranger.head(path).status_code for path in ("/", "/health", "/v1/watches")] == [200, 200, 401]
+    assert stranger.head(chart).headers["ETag"] == stranger.get(chart).headers["ETag"]
+
+
+def test_json_that_is_sent_as_a_form_is_told_its_missing_header(service):
+    as_curl_sends_it = {"Content-Type": "application/x-www-form-urlencoded"}
+    answer = service.api.post("/v1/watches", content='{"listing_id": 1}', headers=as_curl_sends_it)
+    assert answer.status_code == 422
+    assert "Content-Type: application/json" in answer.json()["error"]["message"]
 
 
 def test_only_charts_and_drops_need_no_account(service):

@@ -11,7 +11,7 @@ from scrapewatch.tracker.errors import NotFoundError
 from scrapewatch.tracker.rules import series
 from scrapewatch.tracker.rules.series import Range, Resolution
 from scrapewatch.tracker.rules.spans import DAY, day_of
-from scrapewatch.tracker.storage import listings, points, products
+from scrapewatch.tracker.storage import listings, points, products, stores
 from scrapewatch.tracker.storage.listings import Listing
 
 _MOST_DROPS = 100
@@ -51,6 +51,13 @@ def chart(tracker: Tracker, listing_id: int, span: Range, resolution: Resolution
 def listing(tracker: Tracker, listing_id: int) -> Listing:
     with tracker.database.read() as connection:
         return existing(listings.get(connection, listing_id))
+
+
+def store_pause(tracker: Tracker, listing: Listing) -> float:
+    """Seconds until its store is asked again, if that has been refusing us."""
+    with tracker.database.read() as connection:
+        until, _ = stores.refusing(connection).get(listing.store, (None, ""))
+    return max((until or 0) - tracker.now(), 0)
 
 
 def offers(tracker: Tracker, product_id: int) -> list[Listing]:

@@ -114,8 +114,10 @@ def without(price: Price, void_at: float, latest: tuple[float, int] | None) -> P
 def fault_in(seen: Observation, currency: str | None, now: float) -> str | None:
     if not 0 < seen.observed_at <= now + _CLOCK_SKEW:
         return "the time of the observation is impossible"
+    if seen.price_cents is None and seen.in_stock is False:
+        return None if currency else "it is out of stock, and shows no price to start from"
     if seen.price_cents is None:
-        return None if seen.in_stock is False and currency else "no price was found"
+        return "no price was found"
     if type(seen.price_cents) is not int or not 0 < seen.price_cents <= HIGHEST_PRICE:
         return f"the price, {seen.price_cents} in minor units, is out of bounds"
     if not is_currency(seen.currency):

@@ -1,5 +1,6 @@
 """The /v1 routes, but for the charts."""
 
+import math
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Query, Response
@@ -12,6 +13,9 @@ from scrapewatch.tracker.web import shapes
 from scrapewatch.tracker.web.auth import Caller, caller
 from scrapewatch.tracker.web.shapes import ListingView, PathId, WatchView, failures
 from scrapewatch.tracker.web.site import TheSite, TheTracker, admit
+from scrapewatch.tracker.wording import duration
+
+_FIRST_FETCH_SECONDS = 2
 
 router = APIRouter(prefix="/v1", responses=failures(400, 401, 403, 404, 413, 422, 429, 503))
 public = APIRouter(prefix="/v1", responses=failures(429, 503), dependencies=[Depends(admit)])
@@ -27,14 +31,18 @@ def look_up(
 ) -> ListingView:
     """Find a listing by its URL. An unknown one starts being tracked."""
     listing = catalogue.look_up(site.tracker, user, url)
+    view = ListingView.of(listing)
     if listing.price.checked_at:
         site.count_view(listing.id)
     elif listing.plan.rejected:
         raise RefusedError(f"this address cannot be tracked: {listing.plan.problem}")
     else:
+        pause = reading.store_pause(site.tracker, listing)
         response.status_code = 202
-        response.headers["Retry-After"] = "2"
-    return ListingView.of(listing)
+        response.headers["Retry-After"] = str(math.ceil(pause) + _FIRST_FETCH_SECONDS)
+        if pause and not view.problem:
+            view.problem = f"the store failed or refused us, and is left alone for {duration(pause + 1)}"
+    return view
 
 
 @router.get("/products/{product_id:int}", tags=["prices"], dependencies=[Depends(caller)])

@@ -1,4 +1,4 @@
-"""What holds for every request: a limit on its size, and the security headers of its answer."""
+"""What holds for every request: a limit on its size, HEAD as GET, and the security headers of its answer."""
 
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -35,6 +35,8 @@ class Guard:
                 message["headers"] = [*message["headers"], *_HEADERS, *_caching(message["headers"])]
             await send(message)
 
+        # FastAPI's routes refuse HEAD, which uptime monitors use. The server leaves the body out.
+        scope = {**scope, "method": "GET"} if scope.get("method") == "HEAD" else scope
         await self._app(scope, receive_within_limit, send_with_headers)
 
 

@@ -7,6 +7,7 @@ from fastapi import APIRouter, Depends, Form, Request, Response
 from scrapewatch.extract.prices import read_price, to_minor_units
 from scrapewatch.model.errors import UnreadableValueError
 from scrapewatch.model.values import Money
+from scrapewatch.model.wording import quoted
 from scrapewatch.tracker.actions import catalogue, reading, watching
 from scrapewatch.tracker.actions.watching import Channel, Scope
 from scrapewatch.tracker.errors import RefusedError
@@ -44,7 +45,7 @@ def track(request: Request, site: TheSite, user: Submitter, url: Text = "") -> R
 def listing(request: Request, tracker: TheTracker, listing_id: PathId) -> Response:
     found, user = reading.listing(tracker, listing_id), visitor(request)
     if found.price.price_cents is None:
-        return page(request, "pending.html", listing=found)
+        return page(request, "pending.html", listing=found, pause=reading.store_pause(tracker, found))
     own = [each for each in watching.page(tracker, user) if listing_id in each.listing_ids] if user else []
     with tracker.database.read() as connection:
         latest = points.latest(connection, listing_id, 200) if is_operator(request, user) else []
@@ -105,7 +106,7 @@ def _cents(typed: str, currency: str | None) -> int:
     try:
         price = read_price(typed, currency=currency)
     except UnreadableValueError:
-        raise RefusedError(f"{typed[:40]!r} is not a clear price; write it like 1299.50") from None
+        raise RefusedError(f"{quoted(typed)} is not a clear price; write it like 1299.50") from None
     if price.currency not in (None, currency):
         raise RefusedError(f"the target should be in {currency}")
     return to_minor_units(Money(price.amount, currency))

@@ -17,6 +17,7 @@ from scrapewatch.tracker.web.site import site_of
 from scrapewatch.tracker.wording import templates
 
 _FOR_PROGRAMS = ("/v1", "/health", "/metrics")
+_NOT_JSON = "send the body as JSON, with `Content-Type: application/json`"
 
 
 def page(request: Request, template: str, status: int = 200, **values: Any) -> HTMLResponse:
@@ -60,7 +61,9 @@ def _invalid(request: Request, error: RequestValidationError) -> Response:
     mistakes = error.errors()
     if any(mistake["loc"][0] == "path" for mistake in mistakes):
         return _by_status(request, HTTPException(404))
-    return _failure(request, 422, "invalid_request", "; ".join(map(_mistake, mistakes[:10])), {})
+    # FastAPI leaves a body of any other type as bytes.
+    message = _NOT_JSON if isinstance(error.body, bytes) else "; ".join(map(_mistake, mistakes[:10]))
+    return _failure(request, 422, "invalid_request", message, {})
 
 
 def _mistake(mistake: Mapping[str, Any]) -> str:
