@@ -1,5 +1,6 @@
 """One request and its whole answer, within a deadline and a size. The only module that knows httpx."""
 
+import ssl
 import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -14,6 +15,8 @@ from scrapewatch.model.errors import DriftError, InfraError, TimedOutError
 from scrapewatch.model.web import Request, Response
 
 MEGABYTE = 1_000_000
+# httpcore's work for each request grows with the square of a pool's connections, so hosts are spread over many.
+_POOLS = 32
 _GZIP_OR_ZLIB = zlib.MAX_WBITS | 32
 
 
@@ -22,20 +25,21 @@ class BrokenConnectionError(InfraError):
 
 
 class _Transport(httpx.HTTPTransport):
-    def __init__(self, network: Network) -> None:
+    def __init__(self, network: Network, tls: ssl.SSLContext) -> None:
         # httpx takes no network backend as an argument, so we build its connection pool ourselves.
         self._pool = httpcore.ConnectionPool(
-            ssl_context=httpx.create_ssl_context(),
+            ssl_context=tls,
             network_backend=network,
             max_connections=None,
-            max_keepalive_connections=100,
+            max_keepalive_connections=6,
             keepalive_expiry=4,
         )
 
 
 class Wire:
     def __init__(self, network: Network, user_agent: str) -> None:
-        self._transport = _Transport(network)
+        tls = httpx.create_ssl_context()
+        self._transports = [_Transport(network, tls) for _ in range(_POOLS)]
         self._headers = {"user-agent": user_agent, "accept-encoding": "gzip"}
 
     def send(self, request: Request, timeout: float, max_bytes: int, jar: CookieJar) -> Response:
@@ -49,13 +53,17 @@ class Wire:
         """For bodies too large to hold: the answer's head, and its body in pieces. `timeout` is for each."""
         with _translated(request.url, timeout):
             with deadline(timeout):
-                answer = self._transport.handle_request(self._outgoing(request, upload))
+                answer = self._handle(self._outgoing(request, upload))
             with closing(answer):
                 head = Response(request.url, b"", answer.status_code, dict(answer.headers))
                 yield head, _each_within(timeout, _decoded(answer, request.url))
 
     def close(self) -> None:
-        self._transport.close()
+        for transport in self._transports:
+            transport.close()
+
+    def _handle(self, request: httpx.Request) -> httpx.Response:
+        return self._transports[hash(request.url.netloc) % _POOLS].handle_request(request)
 
     def _outgoing(self, request: Request, upload: BinaryIO | None = None) -> httpx.Request:
         given = {name.lower(): value for name, value in request.headers.items()}
@@ -66,7 +74,7 @@ class Wire:
         sent = self._outgoing(request)
         if cookies:
             cookies.set_cookie_header(sent)
-        answer = self._transport.handle_request(sent)
+        answer = self._handle(sent)
         answer.request = sent
         try:
             body = _read_body(answer, request.url, max_bytes)
