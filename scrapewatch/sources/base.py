@@ -10,6 +10,14 @@ from pydantic_core import ErrorDetails, InitErrorDetails, PydanticCustomError
 
 from scrapewatch.model.errors import SettingsError
 
+_IN_TOML_TERMS = {
+    "missing": "this key is required",
+    "int_type": "should be a whole number, without quotes",
+    "tuple_type": "should be a list, in square brackets",
+    "dict_type": "should be a table",
+    "model_type": "should be a table",
+}
+
 
 class Section(BaseModel):
     """A table in a settings file."""
@@ -63,12 +71,8 @@ def _placed(file: str, mistake: ErrorDetails) -> str:
 
 
 def _wording(mistake: ErrorDetails) -> str:
-    if mistake["type"] == "missing":
-        return "this key is required"
-    if mistake["type"] == "int_type":
-        return "should be a whole number, without quotes"
-    if mistake["type"] == "model_type":
-        return "should be a table"
+    if wording := _IN_TOML_TERMS.get(mistake["type"]):
+        return wording
     return mistake["msg"].removeprefix("Value error, ").removeprefix("Input ")
 
 
