@@ -7,6 +7,7 @@ from decimal import Decimal
 from itertools import chain, count
 from urllib.parse import unquote, urlsplit
 
+from scrapewatch.assist.guess.feeds import numbered_pages
 from scrapewatch.assist.guess.fields import Said
 from scrapewatch.assist.guess.page import Guess, Hints, guess_source, root_of
 from scrapewatch.assist.guess.paging import done_marker, promises_more, stated_totals
@@ -15,6 +16,7 @@ from scrapewatch.assist.source_text import written
 from scrapewatch.assist.trial import Trial, run_trial
 from scrapewatch.crawl import Context
 from scrapewatch.crawl.pages import raise_for_obstacle
+from scrapewatch.extract.documents import JsonDocument
 from scrapewatch.extract.prices import read_price
 from scrapewatch.model.errors import DriftError, InfraError, SettingsError, UnreadableValueError
 from scrapewatch.model.secrets import VARIABLE
@@ -72,9 +74,19 @@ def draft_source(wish: Wish, context: Context) -> Draft:
         wider = settings | {"key": guess.wider_key}
         if not (second := _tried(name, wider, context)).trial.failure:
             draft, settings = second, wider
+    if settings.get("format") == "json" and not settings["pages"] and not draft.trial.failure:
+        draft = _paged_if_longer(draft, settings, page, context)
     if total := _confirmed_total(draft.trial):
         draft = replace(draft, text=written(settings | {"expect": {"total": total}}))
     return draft
+
+
+def _paged_if_longer(draft: Draft, settings: Said, page: Response, context: Context) -> Draft:
+    """Left at its first page, a feed would report as removed whatever slips to its second."""
+    rows = draft.trial.coverage.rows
+    pages = numbered_pages(JsonDocument(page).root, rows)
+    paged = _tried(draft.trial.source.name, settings | {"pages": pages}, context)
+    return paged if not paged.trial.failure and paged.trial.coverage.rows > rows else draft
 
 
 def _check_name(name: str, taken: Collection[str]) -> None:

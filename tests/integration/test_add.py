@@ -153,6 +153,30 @@ def test_a_json_feed_with_nested_values_and_a_next_link(add, site, scratch):
     assert offers(scratch) == expected(GOODS)
 
 
+def test_a_json_feed_that_keeps_prices_in_variants_and_names_no_next_page(add, site, scratch):
+    def feed(goods):
+        variants = {g: [{"price": str(g.price), "available": g.in_stock}] for g in goods}
+        listed = [{"id": g.sku, "name": g.name, "updated_at": "noon", "variants": variants[g]} for g in goods]
+        return as_json({"products": listed})
+
+    pages = {"/": GOODS[:9], "/?page=1": GOODS[:9], "/?page=2": GOODS[9:], "/?page=3": []}
+    site.routes |= {path: feed(goods) for path, goods in pages.items()}
+    add(site.url)
+    assert offers(scratch) == expected(GOODS)
+    assert settings(scratch)["fields"]["updated_at"]["volatile"]
+
+
+@pytest.mark.parametrize("obeys", [True, False])
+def test_a_json_feed_s_offset_is_used_if_it_brings_more_rows(add, site, scratch, obeys):
+    def feed(skip):
+        return as_json({"skip": skip, "items": [{"id": g.sku} for g in GOODS[skip : skip + 9]]})
+
+    site.routes |= {"/": feed(0)} | {f"/?skip={skip}": feed(skip if obeys else 0) for skip in (0, 9, 18)}
+    add(site.url)
+    assert ("pages" in settings(scratch), scratch.night().failure) == (obeys, None)
+    assert len(scratch.items()) == (len(GOODS) if obeys else 9)
+
+
 def test_a_pager_of_numbers_alone(add, site, scratch):
     pager = '<nav><a href="?page=1">1</a> <a href="?page=2">2</a></nav>'
     serve(site, lambda goods, _: designs.cards(goods, lambda _: pager))

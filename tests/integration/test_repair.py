@@ -147,6 +147,15 @@ def test_a_product_s_own_selector(command, site, scratch):
     assert (scratch.night().failure, scratch.changes()) == (None, [])
 
 
+def test_a_price_in_parts_gets_its_own_box_and_not_the_whole_row(command, site, file):
+    def card(g):
+        price = f'<p class="cost">€<b>{int(g.price)}</b><sup class="cents">{str(g.price)[-2:]}</sup></p>'
+        return f'<li class="product" data-sku="{g.sku}"><h2><a>{g.name}</a></h2>{price}</li>'
+
+    serve(site, lambda goods, _: designs.each(goods, card))
+    assert "fields.price mended .cost" in command("repair", "shop").text
+
+
 def test_a_json_feed_that_was_reshaped(command, site, scratch):
     site.routes["/"] = as_json({"items": [{"id": g.sku, "cost": str(g.price)} for g in GOODS]})
     fields = 'fields = { id = "id", price = { select = "cost", type = "price" } }'

@@ -1,5 +1,7 @@
 """What `add` makes of the awkward parts of listings."""
 
+import re
+
 import pytest
 from support.designs import GOODS, cards, each, framed
 
@@ -13,9 +15,15 @@ URL = "https://shop.example/"
 
 def guessed(content):
     """The settings, and the first row as they read it."""
+    said, rows = guessed_with_rows(content)
+    return said, rows[0]
+
+
+def guessed_with_rows(content):
     page = Response.of_html(URL, framed(content))
     said = {key: value for key, value in guess_source(page, Hints({})).settings.items() if value}
-    return said, read_listing(build_source({"url": URL} | said, name="shop", file=""), page).readings[0].row
+    listing = read_listing(build_source({"url": URL} | said, name="shop", file=""), page)
+    return said, [reading.row for reading in listing.readings]
 
 
 def test_two_products_are_a_listing():
@@ -70,3 +78,67 @@ def test_what_moves_with_the_clock_is_volatile():
         GOODS, lambda g: f'<article><h2>{g.name}</h2><i class="age">{int(g.price)} hours ago</i></article>'
     )
     assert guessed(posts)[0]["fields"]["age"] == {"select": ".age", "volatile": True}
+
+
+@pytest.mark.parametrize("every", [1, 2, 5])
+def test_a_former_price_is_passed_over_however_deep_it_is_struck_out(every):
+    def amount(price):
+        return f'<span class="price-amount"><bdi>€{price}</bdi></span>'
+
+    def card(g):
+        old, price = g.price + 9, amount(g.price)
+        if GOODS.index(g) % every == 0:
+            price = (
+                f"<del>{amount(old)}</del><i>Original price was: €{old}.</i>"
+                f"<ins>{price}</ins><i>Current price is: €{g.price}.</i>"
+            )
+        return f'<li><a href="{g.link}">{g.name}</a><p class="price">{price}</p></li>'
+
+    said, rows = guessed_with_rows(each(GOODS, card))
+    assert said["fields"]["price"]["select"] == ".price"
+    assert [row["price"] for row in rows] == [g.price for g in GOODS]
+
+
+def with_status(status, classes=lambda _: ""):
+    return each(
+        GOODS,
+        lambda g: (
+            f'<li class="{classes(g)}"><a href="{g.link}">{g.name}</a><b>€{g.price}</b>{status(g)}</li>'
+        ),
+    )
+
+
+@pytest.mark.parametrize(
+    ("available", "gone"),
+    [
+        ("Dostępny", "Niedostępny"),
+        ("在庫あり", "在庫なし"),
+        ("Skladem 5 ks", "Není skladem"),
+        ("Add to cart", "Sold out"),
+        ("Sale", "Ausverkauft"),
+    ],
+)
+def test_stock_in_other_words(available, gone):
+    _, rows = guessed_with_rows(
+        with_status(lambda g: f'<p class="tag">{available if g.in_stock else gone}</p>')
+    )
+    assert [row["in_stock"] for row in rows] == [g.in_stock for g in GOODS]
+
+
+def test_words_for_stock_are_not_true_of_their_denial():
+    said, _ = guessed(with_status(lambda _: '<p class="tag">Skladem</p>'))
+    pattern = said["fields"]["in_stock"]["pattern"]
+    assert [bool(re.search(pattern, text)) for text in ("Skladem 2 ks", "Není skladem")] == [True, False]
+
+
+def test_stock_in_the_row_s_class_goes_before_a_badge_that_every_row_hides():
+    listing = with_status(
+        lambda _: '<p class="tag">Sold out</p>', lambda g: "instock" if g.in_stock else "outofstock"
+    )
+    assert [row["in_stock"] for row in guessed_with_rows(listing)[1]] == [g.in_stock for g in GOODS]
+
+
+def test_a_row_of_bold_words_is_the_table_s_head():
+    body = each(GOODS, lambda g: f"<tr><td>{g.name}<td>€{g.price}")
+    _, rows = guessed_with_rows(f"<table><tr><td><b>Item</b><td><b>Cost</b>{body}</table>")
+    assert [row["item"] for row in rows] == [g.name for g in GOODS]

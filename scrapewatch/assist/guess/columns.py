@@ -9,7 +9,7 @@ from typing import Any
 
 from selectolax.lexbor import LexborNode
 
-from scrapewatch.assist.guess.rows import LOOKS_LIKE_MONEY
+from scrapewatch.assist.guess.rows import LOOKS_LIKE_MONEY, is_table_head
 from scrapewatch.assist.guess.selectors import (
     ancestors,
     attribute,
@@ -19,6 +19,7 @@ from scrapewatch.assist.guess.selectors import (
     selectors_within,
 )
 from scrapewatch.extract.prices import price_text, read_price
+from scrapewatch.extract.prices.elements import is_struck
 from scrapewatch.model.errors import UnreadableValueError
 
 _VALUE_ATTRIBUTES = re.compile(r"href|src|title|alt|content|datetime|value|id|class|aria-label|data-[\w-]+")
@@ -113,8 +114,8 @@ class Column:
         """In any row: then it reads the wrong price just when the right one matters."""
         near = [each for node in self.nodes for each in (node, node.parent) if each]
         names = [self.heading, *(attribute(node, "class") for node in near)]
-        is_struck = any(node.tag in ("del", "s", "strike") for node in near)
-        return is_struck or any(map(FORMER_PRICE.search, names))
+        around = (each for node in self.nodes for each in (node, *islice(ancestors(node), 3)))
+        return any(map(is_struck, around)) or any(map(FORMER_PRICE.search, names))
 
     @property
     def is_list(self) -> bool:
@@ -136,9 +137,9 @@ class Column:
     def heading(self) -> str:
         """What the table's head says above it, if it is in a table."""
         around = [self.nodes[0], *islice(ancestors(self.nodes[0]), 5)]
-        cell = next((node for node in around if node.tag == "td"), None)
+        cell = next((node for node in around if node.tag in ("td", "th")), None)
         table = next((node for node in around if node.tag == "table"), None)
-        head = table and table.css_first("tr:not(:has(td))")
+        head = table and next(filter(is_table_head, table.css("tr")), None)
         if not (cell and cell.parent and head):
             return ""
         pairs = zip(children(cell.parent), children(head), strict=False)

@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 from decimal import Decimal
 
 from scrapewatch.assist.guess.columns import Column
-from scrapewatch.assist.guess.fields import ID_NAME, Fields, Said, says_stock, stock_settings
+from scrapewatch.assist.guess.fields import ID_NAME, Fields, Said
+from scrapewatch.assist.guess.stock import says_stock, stock_settings
 from scrapewatch.extract.prices import read_number, read_price
 from scrapewatch.model.errors import UnreadableValueError
 

@@ -14,18 +14,24 @@ from scrapewatch.model.values import currency_column, is_number
 _DEEPEST = 5
 _SAMPLE = 100
 _NEXT = re.compile(r"(.*_)?next(_page)?(_url|_link|_href)?")
+_TOUCHED = re.compile(r"(last_|date_)?(updated|modified)(_at|_on)?")
 _FIRST_FIELDS = ("name", "title", "price", "in_stock", "url")
 _USUAL_NAMES = {"available": "in_stock", "price_amount": "price", "price_value": "price"}
 
 
 def guess_feed(data: Any, examples: Mapping[str, str]) -> Said | None:
     rows, records = max(lists_of_records(data), key=lambda found: len(found[1]), default=("", []))
-    columns = {path: [jmespath.search(path, each) for each in records[:1000]] for path in paths_in(records)}
+    plain = paths_in(records)
+    offered = {} if "price" in map(_name_of, plain) else _first_offer(records)
+    columns = {
+        path: [jmespath.search(path, each) for each in records[:1000]] for path in [*plain, *offered.values()]
+    }
     paths = {name: _path_of(example, columns) for name, example in examples.items()}
     if not columns or not all(paths.values()):
         return None
-    for path in (path for path in columns if as_name(path) and path not in paths.values()):
-        paths.setdefault(_USUAL_NAMES.get(as_name(path), as_name(path)), path)
+    for name, path in [*((_name_of(path), path) for path in plain), *offered.items()]:
+        if name and path not in paths.values():
+            paths.setdefault(name, path)
     if "price" in paths and "currency" in paths:
         paths[currency_column("price")] = paths.pop("currency")
     key = sorted((name for name, path in paths.items() if _identifies(name, columns[path])), key=len)[:1]
@@ -33,6 +39,14 @@ def guess_feed(data: Any, examples: Mapping[str, str]) -> Said | None:
     fields = {name: {"select": paths[name], **_typed(name, columns[paths[name]])} for name in names}
     fields = dict(list(fields.items())[:MOST_FIELDS])
     return {"format": "json", "rows": rows, "key": key, "fields": fields, "pages": _paging(data)}
+
+
+def numbered_pages(data: Any, rows: int) -> Said:
+    """The likeliest parameter for a feed without a next link. Feeds tend to repeat it in their answer."""
+    stated = {path.rpartition(".")[2]: value for path, value in _leaves(data) if value == 0}
+    if offset := next((name for name in ("offset", "skip", "start") if name in stated), None):
+        return {"number": {"param": offset, "start": 0, "step": rows}}
+    return {"number": {"param": "page", "start": 0} if "page" in stated else "page"}
 
 
 def lists_of_records(data: Any) -> Iterator[tuple[str, list[dict[str, Any]]]]:
@@ -61,6 +75,19 @@ def _leaves(data: Any, path: tuple[str, ...] = ()) -> Iterator[tuple[str, Any]]:
         yield ".".join(path) or "@", data
 
 
+def _name_of(path: str) -> str:
+    return _USUAL_NAMES.get(as_name(path), as_name(path))
+
+
+def _first_offer(records: Sequence[Any]) -> dict[str, str]:
+    """The price and stock of a product that keeps them in its variants."""
+    for path, offers in lists_of_records(records[0] if records else None):
+        found = {_name_of(inner): f"{path}[0].{inner}" for inner in paths_in(offers)}
+        if "price" in found:
+            return {name: found[name] for name in ("price", "currency", "in_stock") if name in found}
+    return {}
+
+
 def _path_of(example: str, columns: Mapping[str, list[Any]]) -> str:
     wanted = {example.casefold(), example.replace(",", ".")}
     return next(
@@ -85,6 +112,8 @@ def _typed(name: str, values: list[Any]) -> Said:
     known = [value for value in values if value is not None]
     if not known:
         return {"optional": True}
+    if _TOUCHED.fullmatch(name):
+        return {"volatile": True}
     if all(isinstance(value, bool) for value in known):
         return {"type": "bool"}
     if name.endswith("price") and all(re.search(r"\d", str(value)) for value in known):

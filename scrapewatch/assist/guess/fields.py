@@ -11,16 +11,11 @@ from selectolax.lexbor import LexborNode
 from scrapewatch.assist.guess.columns import Column, most
 from scrapewatch.assist.guess.rows import LOOKS_LIKE_MONEY
 from scrapewatch.assist.guess.selectors import attribute, children, own_text
+from scrapewatch.assist.guess.stock import is_hidden_badge, says_stock, stock_settings
 
 Said = dict[str, Any]
 """A field as its file says it."""
 
-IN_STOCK = r"in stock|available|auf lager|lieferbar|verfügbar|en stock|disponib|op voorraad|i lager|på lager|\d+ left"
-_OUT_OF_STOCK = r"out of stock|sold out|ausverkauft|épuisé|rupture|agotado|esaurito|uitverkocht|slut i lager"
-_STOCK_WORDS = re.compile(f"{IN_STOCK}|{_OUT_OF_STOCK}", re.IGNORECASE)
-# One expression that is true of the words for stock, and false of their denials.
-_STOCK_PATTERN = r"(?i)^(?!.*\b(?:not|nicht|non|no|niet|ej|ikke)\b).*\b(?:{})"
-_ENGLISH_STOCK = re.compile(r"in stock|available|out of stock|sold out", re.IGNORECASE)
 _NAMES_A_PRICE = re.compile(r"price(?!s)", re.IGNORECASE)
 _ID_ATTRIBUTE = re.compile(r"id|data-([\w-]*[-_])?(id|sku|asin|ean|gtin|isbn|key|code|pid|productid|itemid)")
 ID_NAME = re.compile(r"(.*_)?(id|sku|asin|ean|gtin|isbn|code|ref)")
@@ -138,11 +133,12 @@ def _price(columns: Sequence[Column], fields: Fields) -> None:
             round(-column.coverage, 1),
             column.has_former_price,
             column.has_unreadable_price,
+            not _outlasts_a_sale(column),
             round(column.length / 6),
             not _NAMES_A_PRICE.search(column.css),
         )
 
-    priced = [c for c in columns if not c.attribute and c.coverage >= 0.5 and c.is_money]
+    priced = [c for c in columns if not c.attribute and c.coverage >= 0.5 and _holds_a_price(c)]
     bare = [
         c
         for c in columns
@@ -151,6 +147,17 @@ def _price(columns: Sequence[Column], fields: Fields) -> None:
     ]
     priced = [column for column in priced if not any(_adds_cents(box, column) for box in priced)]
     fields.add("price", _best(priced, doubt) or _best(bare, doubt), type="price")
+
+
+def _holds_a_price(column: Column) -> bool:
+    """In a sale, a price's box can be long with the former price and with words for screen readers."""
+    is_named_so = _NAMES_A_PRICE.search(column.css) and most(column.filled, LOOKS_LIKE_MONEY.search)
+    return column.is_money or bool(is_named_so and not column.has_unreadable_price)
+
+
+def _outlasts_a_sale(column: Column) -> bool:
+    """The box around a struck-out price stays when the sale ends. The element beside that may not."""
+    return bool(_NAMES_A_PRICE.search(column.css)) and any(node.css_first("del") for node in column.nodes)
 
 
 def _has_bare_price(node: LexborNode) -> bool:
@@ -164,22 +171,9 @@ def _adds_cents(box: Column, inner: Column) -> bool:
     return most(pairs, lambda pair: pair[0][:-2] == pair[1]) and box.nests_with(inner)
 
 
-def says_stock(column: Column) -> bool:
-    return not column.attribute and column.length < 60 and most(column.filled, _STOCK_WORDS.search)
-
-
-def stock_settings(column: Column) -> Said:
-    """A badge that only some rows wear says, by its absence, the opposite of its words."""
-    pattern = _STOCK_PATTERN.format(IN_STOCK)
-    known_words = all(map(_ENGLISH_STOCK.search, column.filled))
-    settings: Said = {"type": "bool"} if known_words else {"type": "bool", "pattern": pattern}
-    if column.coverage < 1:
-        settings["default"] = not any(re.search(pattern, text) for text in column.filled)
-    return settings
-
-
 def _stock(columns: Sequence[Column], fields: Fields) -> None:
-    if column := _best(filter(says_stock, columns), lambda c: (-c.coverage, round(c.length / 6))):
+    statuses = (c for c in columns if says_stock(c) and not is_hidden_badge(c))
+    if column := _best(statuses, lambda c: (bool(c.attribute), -c.coverage, round(c.length / 6))):
         fields.add("in_stock", column, **stock_settings(column))
 
 

@@ -79,7 +79,7 @@ def _repeats(page: LexborNode) -> list[list[LexborNode]]:
         for parent, place in parents:
             for node in children(parent):
                 level.append((node, inner_place := hash((place, node.tag))))
-                if node.tag in _INLINE_TAGS or _is_table_head(node):
+                if node.tag in _INLINE_TAGS or is_table_head(node):
                     continue
                 groups[parent.mem_id, node.tag].append(node)
                 for name in _any_classes(node):
@@ -93,8 +93,18 @@ def _any_classes(node: LexborNode) -> list[str]:
     return classes(node) or attribute(node, "class").split()
 
 
-def _is_table_head(node: LexborNode) -> bool:
-    return node.tag == "tr" and all(cell.tag == "th" for cell in children(node))
+def is_table_head(node: LexborNode) -> bool:
+    """Older tables have no <th>, but bold words."""
+    if node.tag != "tr":
+        return False
+    cells = children(node)
+    in_head = node.parent is not None and node.parent.tag == "thead"
+    return in_head or all(cell.tag == "th" for cell in cells) or all(map(_is_bold_label, cells))
+
+
+def _is_bold_label(cell: LexborNode) -> bool:
+    bold = "".join(each.text() for each in cell.css("b, strong")).strip()
+    return bold == cell.text().strip() and not cell.css_first("a[href], img") and not re.search(r"\d", bold)
 
 
 def _score(group: Sequence[LexborNode]) -> float:

@@ -59,6 +59,11 @@ def own_text(node: LexborNode) -> str:
     return " ".join(node.text(deep=False).split())
 
 
+def escaped(text: str) -> str:
+    """`re.escape` would also escape spaces and dashes, in a pattern that people have to read."""
+    return re.sub(r"([.^$*+?{}\[\]\\|()])", r"\\\1", text)
+
+
 def classes(node: LexborNode) -> list[str]:
     """Those that say what the element is, rather than how it looks or which build made it."""
     return [
@@ -135,6 +140,8 @@ def _selectors_of(node: LexborNode) -> Iterator[str]:
     yield from (
         f"{outer}:has({step})" for step in dict.fromkeys(inner) for outer in [*named, *placed[:4], tag]
     )
+    if tag == "tr":
+        yield from (f"{outer}:not(:first-child)" for outer in placed)
     yield " > ".join(["body", *reversed(path), tag])
 
 

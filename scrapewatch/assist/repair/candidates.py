@@ -7,8 +7,9 @@ from typing import Any
 
 from scrapewatch.assist.guess.columns import FORMER_PRICE, Column, columns_of
 from scrapewatch.assist.guess.feeds import lists_of_records, paths_in
-from scrapewatch.assist.guess.fields import Said, says_stock, stock_settings
+from scrapewatch.assist.guess.fields import Said
 from scrapewatch.assist.guess.rows import likely_rows
+from scrapewatch.assist.guess.stock import says_stock, stock_settings
 from scrapewatch.extract.rows import Reader
 from scrapewatch.model.errors import DriftError, UnreadableValueError
 from scrapewatch.model.values import Money, Value
@@ -73,7 +74,8 @@ def page_table(source: Source, readers: Sequence[Reader], sought: Sequence[str])
 def _doubt(column: Column) -> tuple[object, ...]:
     """Of those that give the same values: the element that holds little else, under a lasting name."""
     is_box = not column.attribute and not column.is_one_text
-    return is_box, column.attribute in ("alt", "src", "aria-label"), column.weakness, len(column.select)
+    is_a_caption = column.attribute in ("alt", "src", "aria-label")
+    return is_box and not column.css, is_box, is_a_caption, column.weakness, len(column.select)
 
 
 def _value(reader: Reader, node: Any, spec: FieldSpec) -> Value:

@@ -9,6 +9,7 @@ from operator import attrgetter
 from typing import Literal
 
 from scrapewatch.assist.guess.fields import Said
+from scrapewatch.assist.guess.selectors import escaped
 from scrapewatch.assist.repair.candidates import Table
 from scrapewatch.model.values import Row, Value
 from scrapewatch.model.wording import shared_start
@@ -109,7 +110,7 @@ def _patterns(table: Table, pairing: Pairing, name: str, spec: FieldSpec) -> Ite
 def _without_its_pattern(table: Table, spec: FieldSpec) -> Iterator[Said]:
     for selector in table.selectors:
         if spec.map:
-            yield {"select": selector, "pattern": rf"\b({'|'.join(map(_escaped, spec.map))})\b"}
+            yield {"select": selector, "pattern": rf"\b({'|'.join(map(escaped, spec.map))})\b"}
         yield {"select": selector, "pattern": None, "map": None}
 
 
@@ -127,17 +128,12 @@ def _pattern_around(parts: Sequence[tuple[str, str, str]]) -> str | None:
         return None
     before = shared_start([part[0][::-1] for part in parts])[:_CONTEXT][::-1]
     after = shared_start([part[2] for part in parts])[:1]
-    start = _escaped(before) or ("^" if not any(part[0] for part in parts) else None)
-    end = _escaped(after) or ("$" if not any(part[2] for part in parts) else None)
+    start = escaped(before) or ("^" if not any(part[0] for part in parts) else None)
+    end = escaped(after) or ("$" if not any(part[2] for part in parts) else None)
     is_code = all(re.fullmatch(r"[\w-]+", part[1]) for part in parts) and not re.match(r"[\w-]", after)
     if start and is_code:
         return rf"{start}([\w-]+)"
     return f"{start}(.+?){end}" if start and end else None
-
-
-def _escaped(text: str) -> str:
-    """`re.escape` would also escape spaces and dashes, in a pattern that people have to read."""
-    return re.sub(r"([.^$*+?{}\[\]\\|()])", r"\\\1", text)
 
 
 def _is_filled(value: Value) -> bool:

@@ -21,7 +21,8 @@ SOLD_OUT = Words(r"""
     (plus|pas|non)_disponible agotado (sin|fuera_de)_stock no_disponible sin_existencias esaurito
     non_disponibile esgotado indisponível sem_(estoque|stock) fora_de_estoque uitverkocht
     niet_(meer_)?(op_voorraad|leverbaar|beschikbaar) slutsåld slut_i_lager (ej|inte)_i_lager u[dt]solgt
-    ikke_på_lager loppuunmyyty ei_varastossa niedostępn wyprzedan brak_(w_magazynie|towaru|na_stanie)
+    tillfälligt_slut ikke_på_lager loppuunmyyty ei_varastossa niedostępn wyprzedan
+    brak_(w_magazynie|towaru|na_stanie)
     vyprodáno vypredané není_skladem nedostupn nie_je_na_sklade ni_na_zalogi razprodano rasprodano nema_na
     elfogyott nincs_(raktáron|készleten) stoc_epuizat indisponibil tükendi stokta_yok нет_в_наличии
     нет_в_продаже снят_с_пр распродан немає_в_наявності изчерпан не_е_наличен εξαντλ μη_διαθέσιμο 在庫切れ
