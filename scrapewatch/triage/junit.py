@@ -16,6 +16,9 @@ _LONGEST_MESSAGE = 20_000
 
 _STAGE = re.compile(r'failed on (?:setup|teardown) with "(.*)"', re.DOTALL)
 _EXCEPTION = re.compile(r"((?:[\w<>]+\.)+\w+|[A-Z]\w*)(?::[ \n]|:?\Z)(.*)", re.DOTALL)
+_ALONE_IN_A_GROUP = re.compile(
+    r"""(\w+)\(['"]?(.*?)['"]?\) \[single exception in \w*ExceptionGroup\]""", re.DOTALL
+)
 _NAME_OF_ERROR = re.compile(r"[\w.]+(?:Error|Exception|Timeout)")
 _MARKED_LINES = re.compile(r"(?:^E(?: .*)?\n?)+", re.MULTILINE)
 _COLOUR = re.compile(r"(?:#x1B|\x1b)\[[\d;]*m")
@@ -109,6 +112,8 @@ def _summary(failure: Element) -> str:
     summary, exception = _COLOUR.sub("", failure.get("message", "")), failure.get("type", "")
     if staged := _STAGE.fullmatch(summary):
         summary = staged[1]
+    if alone := _ALONE_IN_A_GROUP.fullmatch(summary):
+        summary = f"{alone[1]}: {alone[2]}"
     is_unnamed = exception.rpartition(".")[2] not in summary.partition(":")[0]
     if summary and is_unnamed and _NAME_OF_ERROR.fullmatch(exception):
         return f"{exception}: {summary}"

@@ -100,6 +100,14 @@ BUILT_IN = (
     ),
     Rule("drift", "a selector finds nothing", _ASSERTION, rf"^ \+ +where (?:\[\]|None) = (?:{_FINDERS})\("),
     Rule("drift", "a selector finds nothing", _ASSERTION, r"^ \+ +where 0 = count\(\)\n.*= <Locator "),
+    # A short wait can end before the call log says what the locator found.
+    Rule(
+        "drift",
+        "a selector finds nothing",
+        _ASSERTION,
+        r"\ALocator expected to have count.*\nActual value: 0\b",
+    ),
+    Rule("drift", "no rows", _ASSERTION, r"^assert 0 >=? \d+\n \+ +where 0 = len\(\[\]\)"),
     Rule("drift", "no rows", f"{_ASSERTION}|Failed", r"(?i)\A(?!assert )[^\n]*\b(?:no|zero|0) rows\b"),
     Rule("drift", "redirects never end", "TooManyRedirects"),
     Rule("timeout", "no answer in time", r"\w*Timeout(?:Error|Exception|Expired)?|socket\.timeout"),

@@ -66,6 +66,12 @@ def test_an_element_is_missing_only_once_the_page_has_loaded(log, expected):
     assert sort(WAITING + log).failure_class == expected
 
 
+@pytest.mark.parametrize(("found", "expected"), [(0, "drift"), (2, "defect")])
+def test_a_count_of_none_is_drift_though_the_call_log_is_cut_short(found, expected):
+    failure = f"AssertionError: Locator expected to have count '3'\nActual value: {found} \nCall log:"
+    assert sort(failure).failure_class == expected
+
+
 @pytest.mark.parametrize(
     ("failure", "expected"),
     [

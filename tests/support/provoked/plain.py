@@ -85,6 +85,17 @@ def test_no_answer(site):
 
 
 @drift
+def test_too_few():
+    rows = []
+    assert len(rows) >= 20
+
+
+@timeout
+def test_in_a_task_group():
+    raise ExceptionGroup("tasks", [httpx.PoolTimeout("no connection is free")])
+
+
+@drift
 def test_503():
     rows = []
     assert rows, "the page has no rows"
