@@ -6,13 +6,15 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from benchmarks import tracker
 from benchmarks.crawling import growth, hosts, render, scrape, start
 from benchmarks.limits import limits
 from benchmarks.measuring import Figure
 from benchmarks.storing import million, month, small
 
 BENCHMARKS: dict[str, Callable[[Path], Iterator[Figure]]] = {
-    each.__name__: each for each in (scrape, month, small, million, hosts, render, start, growth, limits)
+    each.__name__: each
+    for each in (scrape, month, small, million, hosts, render, start, growth, limits, *tracker.BENCHMARKS)
 }
 
 

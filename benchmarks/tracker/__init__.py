@@ -1,0 +1,6 @@
+"""The tracker, on SQLite and on PostgreSQL."""
+
+from benchmarks.tracker.crawling import stores, takeover
+from benchmarks.tracker.prices import drop, listings
+
+BENCHMARKS = (listings, drop, stores, takeover)
