@@ -20,6 +20,7 @@ from scrapewatch.sources.watchlist import Watched
 _MAX_MISTAKES = 20
 _ADDRESS = re.compile(r"(https?://|www\.|[\w-]+(\.[\w-]+)*\.[a-z]{2,}/)\S+", re.IGNORECASE)
 _REST_OF_ADDRESS = re.compile(r"\S*([=?&]|\.html?|\.php|\w/\w\w)\S*")
+_LETTER_AS_DIGIT = re.compile(r"\d[.,]?[OolIk]+(?![^\W\d])|(?<![^\W\d])[OolI]+\d")
 _SCIENTIFIC = re.compile(r"\d([.,]\d{1,20})?[eE][-+]?\d\d?")
 _AMOUNT = re.compile(rf"\D{{0,4}}\d[\d.,'’\s]*\D{{0,4}}|{_SCIENTIFIC.pattern}")
 _URL_HEADER = re.compile(
@@ -204,6 +205,8 @@ def _target(target: str, place: Place, line: Line) -> Money:
         raise _MistakeError(
             line.number, f"target: {quoted(target)} is not a price; was it turned into a date?"
         )
+    if _LETTER_AS_DIGIT.search(target):
+        raise _MistakeError(line.number, f"target: {quoted(target)} has a letter among its digits")
     try:
         price = price_in(target, place)
     except UnreadableValueError as error:

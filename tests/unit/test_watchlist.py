@@ -60,6 +60,8 @@ def test_a_currency_is_kept_where_the_list_names_one():
         (f"{A},12.html", "line 1: .* may be part of the URL"),
         (f"url,target\n\n{A},1.299", "line 3: target: .*set `locale`"),
         (f"url,target\n{A},10%", "line 2: target: '10%' is not a price"),
+        (f"url,target\n{A},5O", "line 2: target: '5O' has a letter among its digits"),
+        (f"url,target\n{A},$1.5k", "line 2: target: .* has a letter among its digits"),
         (f"url,target\n{A},05-Dec", "line 2: target: '05-Dec' is not a price"),
         (f"url,target\n{A},#DIV/0!", "line 2: target: '#DIV/0!' is a formula's error"),
         (f"name,url,target\nCooler,{A},5\nTotal,,5", "line 3: this row has no URL"),
