@@ -10,7 +10,7 @@ from scrapewatch.tracker.storage.database import upsert
 from scrapewatch.tracker.storage.schema import allowances, facts, slots, touches, workers
 
 _KEEP_TOUCHES = 10 * MINUTE
-# These two run for every request to a store, and both databases spell them alike.
+# These three run for every request, ours or a user's, and both databases spell them alike.
 _CLAIM = text(
     "INSERT INTO slots (key, free_at) VALUES (:key, :until) "
     "ON CONFLICT (key) DO UPDATE SET free_at = excluded.free_at WHERE slots.free_at <= :now RETURNING key"
@@ -18,6 +18,10 @@ _CLAIM = text(
 _HOLD = text(
     "INSERT INTO slots (key, free_at) VALUES (:key, :until) "
     "ON CONFLICT (key) DO UPDATE SET free_at = excluded.free_at WHERE slots.free_at < excluded.free_at"
+)
+_SPEND = text(
+    "INSERT INTO allowances (key, until, used) VALUES (:key, :until, 1) "
+    "ON CONFLICT (key, until) DO UPDATE SET used = allowances.used + 1 RETURNING used"
 )
 _FREE_AT = select(slots.c.free_at).where(slots.c.key == bindparam("key"))
 _TOUCHES = select(touches.c.id, touches.c.listing_ids).where(touches.c.id > bindparam("after"))
@@ -73,11 +77,7 @@ def touches_after(connection: Connection, after: int) -> dict[int, str]:
 
 def spend(connection: Connection, key: str, until: float) -> int:
     """Count one use in the window that ends at `until`. Returns the uses so far."""
-    insert = upsert(connection, allowances).values(key=key, until=until, used=1)
-    counting = insert.on_conflict_do_update(
-        index_elements=allowances.primary_key, set_={"used": allowances.c.used + 1}
-    )
-    used: int = connection.execute(counting.returning(allowances.c.used)).scalar_one()
+    used: int = connection.execute(_SPEND, {"key": key, "until": until}).scalar_one()
     return used
 
 
