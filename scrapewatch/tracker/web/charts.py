@@ -1,10 +1,10 @@
 """The busiest route: a listing's history, from cached bytes."""
 
+import asyncio
 import re
 from typing import Annotated, get_args
 
 from fastapi import APIRouter, Query, Request, Response
-from fastapi.concurrency import run_in_threadpool
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
 
@@ -41,7 +41,8 @@ async def history(
     if chart is None:
         site.admit(address_of(request))
         shelf = site.tracker.charts.shelf(listing_id)
-        chart = await run_in_threadpool(reading.chart, site.tracker, listing_id, span, resolution)
+        drawing = site.chart_threads.submit(reading.chart, site.tracker, listing_id, span, resolution)
+        chart = await asyncio.wrap_future(drawing)
         shelf[span, resolution] = chart
     return _answer(site, listing_id, chart, request.scope)
 

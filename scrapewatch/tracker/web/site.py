@@ -3,6 +3,7 @@
 import threading
 from collections import Counter
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from typing import Annotated, Generic, TypeVar
 
 from fastapi import Depends, Request
@@ -40,6 +41,8 @@ class Site:
         self.public_url = public_url.rstrip("/")
         self.drops = Recent(tracker, reading.biggest_drops)
         self.health = Recent(tracker, _health)
+        # A chart is mostly Python, so threads only fight over the interpreter, unless they wait for a server.
+        self.chart_threads = ThreadPoolExecutor(1 if tracker.database.file else 4)
         self.links: dict[str, str] = {}
         """More entries for the menu, by path."""
         self._lock = threading.Lock()
