@@ -89,7 +89,9 @@ def test_a_trace_holds_no_cookie(site, scratch):
 
 
 def test_the_browser_keeps_to_robots_txt_the_delay_and_the_user_agent(site, scratch):
-    page = """<script src="/forbidden.js"></script><script src="/hop.js"></script><script>
+    # Written by a script to hide it from the preloader, whose failed requests Chromium sometimes repeats.
+    page = r"""<script src="/forbidden.js"></script>
+    <script>document.write('<script src="/hop.js"><\/script>')</script><script>
     new WebSocket(`ws://${location.host}/socket`);
     Promise.all([fetch("/batch"), fetch("/batch")]).then(() => list.innerHTML = rows(0, 3))</script>"""
     define(site, scratch, page, "delay = 2")
