@@ -87,7 +87,10 @@ class _Handler(BaseHTTPRequestHandler):
             super().handle()
 
     def do_GET(self):
-        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        length = int(self.headers.get("Content-Length", 0))
+        body = self.rfile.read(length)
+        if len(body) < length:
+            raise ConnectionAbortedError("the sender died in mid-request")
         headers = {name.lower(): value for name, value in self.headers.items()}
         reply = self.server.answer(Asked(self.path, headers, body, self.server.now()))
         if isinstance(reply, Raw):
