@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from sqlite_utils import Database
 
 APPLICATION_ID = 0x53435257
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 
 def migrate(database: "Database", stored_version: int) -> None:
