@@ -1,14 +1,18 @@
-"""Reading a source from its file, be that TOML or Python."""
+"""The user's files: reading them, a source in TOML or Python among them, and replacing them whole."""
 
 import ast
+import os
 import runpy
+import shutil
+from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from w3lib.encoding import read_bom
 
 from scrapewatch.formats.watchlist import read_watchlist
 from scrapewatch.model.errors import SettingsError
-from scrapewatch.model.file_errors import place_of, reading
+from scrapewatch.model.file_errors import place_of, reading, writing
 from scrapewatch.model.values import digest
 from scrapewatch.project.loading import build_source
 from scrapewatch.sources.base import parse_toml
@@ -42,6 +46,38 @@ def read_bytes(path: Path, file: object, max_bytes: int = MAX_FILE_BYTES) -> byt
         if path.stat().st_size > max_bytes:
             raise SettingsError(f"{file}: larger than the limit of {max_bytes // 1_000_000} MB")
         return path.read_bytes()
+
+
+def replace_files(contents: Mapping[Path, str | bytes]) -> None:
+    """Writes the files, new or not, and makes their folders. Text is saved as UTF-8, with its line ends.
+
+    Each is written beside its place first, and none moves in until all are there. So a full disk changes
+    none of them, and a killed process cuts none. A link stays a link, and a file keeps its permissions.
+    """
+    drafts: dict[Path, Path] = {}
+    try:
+        for file, content in contents.items():
+            with writing(file):
+                target = Path(os.path.realpath(file))
+                drafts[target] = target.with_name(f".{target.name}.{os.getpid()}.new")
+                _write_draft(drafts[target], target, content)
+        for target, draft in drafts.items():
+            with writing(target):
+                draft.replace(target)
+    finally:
+        for draft in drafts.values():
+            with suppress(OSError):
+                draft.unlink()
+
+
+def _write_draft(draft: Path, target: Path, content: str | bytes) -> None:
+    draft.parent.mkdir(parents=True, exist_ok=True)
+    with draft.open("wb") as stream:
+        if target.exists():
+            shutil.copymode(target, draft)
+        stream.write(content.encode() if isinstance(content, str) else content)
+        stream.flush()
+        os.fsync(stream.fileno())
 
 
 def _python_source(path: Path, text: str, file: str) -> Source:

@@ -1,6 +1,7 @@
 """The files that a new project starts with."""
 
 import json
+import os
 import re
 from collections.abc import Mapping
 from importlib.metadata import distribution
@@ -8,8 +9,9 @@ from importlib.resources import files
 from pathlib import Path
 
 from scrapewatch.model.errors import SettingsError
-from scrapewatch.model.file_errors import reading, writing
+from scrapewatch.model.file_errors import reading
 from scrapewatch.model.wording import listed
+from scrapewatch.project.files import replace_files
 from scrapewatch.project.folder import SETTINGS_FILE
 
 WORKFLOW = ".github/workflows/nightly.yml"
@@ -91,15 +93,9 @@ def gitignore_advice(root: Path) -> str | None:
 
 def write_new_files(root: Path, texts: Mapping[str, str]) -> list[str]:
     """Leaves each file that exists as it is, and returns the paths of the others."""
-    written = []
-    for path, text in texts.items():
-        file = root / path
-        with writing(file):
-            if not file.exists():
-                file.parent.mkdir(parents=True, exist_ok=True)
-                file.write_text(text, "utf-8", newline="\n")
-                written.append(path)
-    return written
+    new = [path for path in texts if not os.path.lexists(root / path)]
+    replace_files({root / path: texts[path] for path in new})
+    return new
 
 
 def _for_pip(git_url: str) -> str | None:
