@@ -61,7 +61,7 @@ def read_samples(source: Source, shops: Sequence[Shop], pages: Sequence[Response
     parsers: dict[str, Parse] = {}
     for number, page in enumerate(pages):
         try:
-            listing = _listing(source, shops, page, number > 0, parsers)
+            listing = _listing(source, shops, page.assuming(source.encoding), number > 0, parsers)
             yield Sample(page, listing.readings, listing.next)
         except FailureError as error:
             yield Sample(page, [], error=str(error))

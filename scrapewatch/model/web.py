@@ -1,7 +1,7 @@
 """Requests and responses, free of any HTTP library."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from w3lib.encoding import html_to_unicode
@@ -25,11 +25,16 @@ class Response:
     """By lower-case name. Set-Cookie, which cannot be joined with commas, has a line per cookie."""
     size: int = 0
     """The body's bytes as they travelled, before decompression."""
+    assumed_encoding: str | None = None
+    """The source's `encoding`, which counts where the reply names none."""
 
     @classmethod
     def of_html(cls, url: str, html: str) -> "Response":
         body = html.encode(errors="replace")
         return cls(url, body, headers={"content-type": "text/html; charset=utf-8"}, size=len(body))
+
+    def assuming(self, encoding: str | None) -> "Response":
+        return replace(self, assumed_encoding=encoding) if encoding else self
 
     @property
     def text(self) -> str:
@@ -41,7 +46,7 @@ class Response:
 
     @cached_property
     def _decoded(self) -> tuple[str, str]:
-        return html_to_unicode(self.headers.get("content-type"), self.body)
+        return html_to_unicode(self.headers.get("content-type"), self.body, self.assumed_encoding or "utf-8")
 
 
 @dataclass

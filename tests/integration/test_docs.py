@@ -86,7 +86,9 @@ def test_a_command_is_documented_with_its_options(name, command):
 )
 def test_every_setting_is_documented(section):
     assert [
-        name for name in section.model_fields if not re.search(rf"`\[?{name}\]?`", page("sources.md"))
+        name
+        for name, field in section.model_fields.items()
+        if not re.search(rf"`\[?{field.alias or name}\]?`", page("sources.md"))
     ] == []
 
 
