@@ -79,7 +79,8 @@ def _fixture_cases(project: Project) -> Iterator[tuple[Path, str]]:
 
 def _is_real(project: Project, name: str) -> bool:
     try:
-        return any(host_of(url) not in DEMO_STOREFRONTS for url in project.sources([name])[0].start_urls)
+        (source,) = project.sources([name])
+        return not source.data_file and any(host_of(url) not in DEMO_STOREFRONTS for url in source.start_urls)
     except (SettingsError, ValueError):
         return True
 

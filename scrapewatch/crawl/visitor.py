@@ -21,6 +21,7 @@ from scrapewatch.model.urls import host_of, origin_of, path_of
 from scrapewatch.model.web import Request, Response
 from scrapewatch.paging import pager_of
 from scrapewatch.paging.requests import start_request, with_values
+from scrapewatch.project.data_files import read_data_file
 from scrapewatch.sources.source import Login, Source
 from scrapewatch.sources.steps import first_step_due
 
@@ -107,9 +108,15 @@ class Visitor:
         )
 
     def _open(self, request: Request, awaited: str | None) -> Response:
-        if self._source.steps and self.is_start(request):
-            return self._open_with_steps(request, awaited)
-        return self._open_plainly(request, awaited)
+        source = self._source
+        if request.url == source.data_file:
+            response = read_data_file(self._context.project.root, request.url, source.max_megabytes)
+            format_of(source).require_whole(source, response, False)
+        elif source.steps and self.is_start(request):
+            response = self._open_with_steps(request, awaited)
+        else:
+            response = self._open_plainly(request, awaited)
+        return response.assuming(source.encoding)
 
     def _open_plainly(self, request: Request, awaited: str | None) -> Response:
         self._credentials.learn_from_url(request.url, self._source.pages.next_param)

@@ -18,6 +18,7 @@ from scrapewatch.sources.validation import common_mistakes
 
 _NOT_ON_WINDOWS = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?|.*\.", re.IGNORECASE)
 _RESERVED_NAMES = ("changes", "run", "manifest")
+_FORMAT_BY_SUFFIX = {"csv": "csv", "tsv": "csv", "xlsx": "csv", "json": "json", "xml": "xml"}
 
 
 def parse_source(name: str, text: str) -> Source:
@@ -32,6 +33,8 @@ def build_source(given: Mapping[str, Any], **identity: Any) -> Source:
         f"{file}: {mistake}"
         for mistake in filter(None, [name_mistake(identity["name"], for_windows=os.name == "nt")])
     ]
+    if implied := _FORMAT_BY_SUFFIX.get(str(given.get("file")).rpartition(".")[2].lower()):
+        given = {"format": implied, **given}
     common, options, misplaced = _split_by_format(given, file)
     mistakes += misplaced
     try:

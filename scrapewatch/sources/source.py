@@ -101,6 +101,14 @@ def _host(given: str) -> str:
     return host_of(url)
 
 
+def _encoding(given: str) -> str:
+    try:
+        "a".encode(given)
+    except (LookupError, ValueError):
+        raise ValueError('should name an encoding, such as "utf-8" or "cp1251"') from None
+    return given
+
+
 def _url_alone(given: Any) -> Any:
     return {"url": given} if isinstance(given, str) else given
 
@@ -111,6 +119,10 @@ class SourceSettings(Section):
     url: WebUrl | None = None
     urls: tuple[Annotated[ListedUrl, BeforeValidator(_url_alone)], ...] = ()
     urls_file: str | None = None
+    data_file: str | None = Field(default=None, alias="file")
+    """In place of `url`: a path from the project's folder."""
+    encoding: Annotated[str, AfterValidator(_encoding)] | None = None
+    """Of a reply that names none."""
     about: str = ""
     """For the report: what this is, and why it uses its door."""
     door: Door = "http"
@@ -168,6 +180,8 @@ class Source(SourceSettings):
 
     name: str
     file: str
+    """Where it is defined."""
+    data_file: str | None = None
     parse: Callable[..., Any] | None = None
     """A Python source's function from a page to rows and further requests."""
     code_digest: str = ""
@@ -184,7 +198,8 @@ class Source(SourceSettings):
 
     @cached_property
     def start_urls(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys([*filter(None, [self.url]), *(watched.url for watched in self.urls)]))
+        addresses = [self.url, self.data_file, *(watched.url for watched in self.urls)]
+        return tuple(dict.fromkeys(filter(None, addresses)))
 
     @cached_property
     def kind(self) -> Kind:

@@ -12,6 +12,7 @@ from scrapewatch.sources.types import header_named
 
 CheckSelector = Callable[[str], object]
 """Raises ValueError for a selector that its format cannot use."""
+_FOR_A_SITE = {"url", "urls", "urls_file", "pages", "cells", "detail", "login", "headers", "body"}
 
 
 def common_mistakes(source: Source, check: CheckSelector, check_link: CheckSelector) -> Mistakes:
@@ -29,7 +30,12 @@ def common_mistakes(source: Source, check: CheckSelector, check_link: CheckSelec
 
 def _addresses(source: Source) -> Mistakes:
     if not (source.start_urls or source.urls_file):
-        yield "url", "a source needs `url`, `urls` or `urls_file`"
+        yield "url", "a source needs `url`, `urls`, `urls_file` or `file`"
+    if source.data_file:
+        if source.format not in ("csv", "json", "xml"):
+            yield "file", 'needs a `format` of "csv" (for a workbook too), "json" or "xml"'
+        for key in sorted(source.model_fields_set & _FOR_A_SITE):
+            yield key, "is for a site, and this source reads a `file`"
     for number, watched in enumerate(source.urls, 1):
         if not is_web_url(watched.url):
             yield f"urls.{number}", "should be a whole address, starting with http:// or https://"

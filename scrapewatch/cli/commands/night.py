@@ -64,7 +64,8 @@ def _scrape(project: "Project", names: tuple[str, ...], now: datetime) -> int:
         print_error(error.cause, error.advice)
     if not sources:
         sys.exit(SettingsError.exit_status)
-    if not project.contact and not all(is_loopback(url) for source in sources for url in source.start_urls):
+    urls = [url for source in sources if not source.data_file for url in source.start_urls]
+    if not project.contact and not all(map(is_loopback, urls)):
         warn("set `contact` in scrapewatch.toml, so that a site's owner can reach you")
     try:
         with showing_progress() as progress:
