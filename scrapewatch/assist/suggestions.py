@@ -10,11 +10,11 @@ from selectolax.lexbor import LexborNode
 from scrapewatch.assist.guess.json_rows import lists_of_records, paths_in
 from scrapewatch.assist.guess.page import root_of
 from scrapewatch.assist.guess.rows import likely_rows
-from scrapewatch.assist.guess.selectors import PLAIN_NAME, attribute, descendants
 from scrapewatch.assist.trial import Trial
 from scrapewatch.formats import format_of
 from scrapewatch.formats.documents import JsonDocument
 from scrapewatch.model.web import Response
+from scrapewatch.reading.elements import PLAIN_NAME, attribute, descendants
 from scrapewatch.sources.source import Source
 from scrapewatch.sources.types import split_selector, xpath_in
 

@@ -11,16 +11,9 @@ from itertools import chain, islice
 from selectolax.lexbor import LexborNode
 
 from scrapewatch.assist.guess.rows import is_table_head
-from scrapewatch.assist.guess.selectors import (
-    ancestors,
-    attribute,
-    children,
-    descendants,
-    most,
-    own_text,
-    selectors_within,
-)
+from scrapewatch.assist.guess.selectors import most, selectors_within
 from scrapewatch.model.errors import UnreadableValueError
+from scrapewatch.reading.elements import ancestors, attribute, children, descendants, own_text
 from scrapewatch.values.prices import looks_like_money, price_text, read_price
 from scrapewatch.values.prices.elements import is_struck
 

@@ -11,19 +11,11 @@ from scrapewatch.assist.guess.faint_pagers import faint_pager
 from scrapewatch.assist.guess.layout import PageLayout
 from scrapewatch.assist.guess.paging import PageLinks, is_in_a_pager, label_of, numbering, says_next
 from scrapewatch.assist.guess.result import NEXT_REMEDY, ONE_PAGE, Extent, Said, Unsure
-from scrapewatch.assist.guess.selectors import (
-    ancestors,
-    attribute,
-    descendants,
-    having_text,
-    hiding_mark,
-    lie_within,
-    names,
-    own_text,
-    selector_for,
-)
+from scrapewatch.assist.guess.selectors import having_text, names, selector_for
 from scrapewatch.formats.documents import joined
 from scrapewatch.model.errors import SettingsError
+from scrapewatch.reading.elements import ancestors, attribute, descendants, lie_within, own_text
+from scrapewatch.reading.page import is_hidden
 
 _DONE_ATTRIBUTE = re.compile(r"data-(is-|all-)?(done|end|ended|complete|completed|finished|loaded|has-more)")
 _ENDLESS = (
@@ -164,7 +156,7 @@ def _can_be_pressed(control: LexborNode) -> bool:
     return (
         not is_off
         and not is_dead_link
-        and not any(map(hiding_mark, around))
+        and not any(map(is_hidden, around))
         and attribute(control, "aria-disabled") != "true"
     )
 

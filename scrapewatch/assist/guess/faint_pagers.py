@@ -19,9 +19,9 @@ from scrapewatch.assist.guess.page_addresses import (
 )
 from scrapewatch.assist.guess.paging import PageLinks, numbering
 from scrapewatch.assist.guess.result import Said
-from scrapewatch.assist.guess.selectors import attribute, descendants, lie_within, own_text, shown_text
 from scrapewatch.formats.documents import joined
 from scrapewatch.model.urls import is_web_url, path_of
+from scrapewatch.reading.elements import attribute, descendants, lie_within, own_text, shown_text
 
 _HOLDS_AN_ADDRESS = re.compile(r"(data-)?hx-get|data-[\w-]*(url|href|next|link)|value")
 _LONGEST_STATEMENT = 60

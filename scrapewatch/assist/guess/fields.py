@@ -12,8 +12,10 @@ from scrapewatch.assist.guess.columns import FORMER_PRICE, Column
 from scrapewatch.assist.guess.keys import SecondLoad, add_identifier, add_link
 from scrapewatch.assist.guess.prices import add_price
 from scrapewatch.assist.guess.result import Said
-from scrapewatch.assist.guess.selectors import ancestors, attribute, hiding_mark, most
+from scrapewatch.assist.guess.selectors import most
 from scrapewatch.assist.guess.stock import add_stock, speaks_of_stock
+from scrapewatch.reading.elements import ancestors, attribute
+from scrapewatch.reading.page import is_hidden
 
 _MOVES_WITH_THE_CLOCK = re.compile(
     r"\b(ago|today|yesterday|tomorrow|get it by|arrives|ends in"
@@ -129,7 +131,7 @@ def _merit_as_name(column: Column) -> float:
         (digits > 0.3, -2),
         (column.attribute, -2.5),
         (not column.attribute and not column.is_one_text, -1.5),
-        (most(column.nodes, hiding_mark), -3),
+        (most(column.nodes, is_hidden), -3),
         (_share_their_words(column.filled), -1.5),
     ]
     variety = len(set(column.filled)) / len(column.texts)
@@ -224,7 +226,7 @@ def _kind_of(label: str, column: Column) -> Said:
 
 
 def _is_plain_text(column: Column) -> bool:
-    is_unread = column.nodes[0].tag in ("button", "time") or hiding_mark(column.nodes[0])
+    is_unread = column.nodes[0].tag in ("button", "time") or is_hidden(column.nodes[0])
     return not column.attribute and column.varies and column.is_one_text and not is_unread
 
 

@@ -7,18 +7,17 @@ from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
-from scrapewatch.assist.guess.selectors import (
+from scrapewatch.assist.guess.selectors import classes, having_text
+from scrapewatch.reading.elements import (
     PLAIN_NAME,
     ancestors,
     attribute,
-    classes,
     common_box,
     descendants,
-    having_text,
-    hiding_mark,
     own_text,
     shown_text,
 )
+from scrapewatch.reading.page import has_paid_label, is_hidden, paid_classes
 
 _EDGE_TAGS = ("nav", "header", "footer", "aside")
 _EDGE_NAME = re.compile(
@@ -29,17 +28,6 @@ _EDGE_NAME = re.compile(
 )
 # Such a name describes the layout around the content, as in `has-sidebar`.
 _ABOUT_THE_LAYOUT = re.compile(r"(.*[_-])?(has|with|without|no|not|non|tag|category)[_-].*", re.IGNORECASE)
-_AD_NAME = re.compile(
-    r"(.*[_-])?(sponsored|promoted|advert|advertisement|advertorial|adholder)([_-].*)?|((is|native)[_-])?ads?"
-    r"|ad[_-](item|slot|tile|unit|row)",
-    re.IGNORECASE,
-)
-_AD_LABEL = re.compile(
-    r"\W*(sponsored( \w+)?|promoted|ad|advert(isement|orial)?|anzeige|gesponsert|werbung|sponsorisée?|publicité"
-    r"|patrocinad[oa]|publicidade?|sponsorizzat[oa]|gesponsord|advertentie|sponsrad|annons|sponsorowan[ey]"
-    r"|reklama?|реклама|広告|スポンサー|广告|광고)\W*",
-    re.IGNORECASE,
-)
 _NODES_OF_A_ROW = 80
 
 
@@ -99,7 +87,7 @@ def _is_named_an_edge(node: LexborNode) -> bool:
     named = [*classes(node)[:3], attribute(node, "id"), attribute(node, "role")]
     return (
         node.tag in _EDGE_TAGS
-        or bool(hiding_mark(node))
+        or is_hidden(node)
         or any(_EDGE_NAME.search(name) and not _ABOUT_THE_LAYOUT.fullmatch(name) for name in named)
     )
 
@@ -112,18 +100,16 @@ def advertisement_marks(rows: Sequence[LexborNode]) -> list[str]:
 
 
 def _marks_of(row: LexborNode) -> list[str]:
-    marks = [f".{name}" for name in _ad_classes(row)]
+    marks = [f".{name}" for name in _paid_classes(row)]
     marks += [
         f"[{name}='{value}']" if value else f"[{name}]"
         for name, value in row.attributes.items()
         if re.fullmatch(r"data-(is-)?(sponsored|promoted|ad)", name) and (value or "") in ("", "true", "1")
     ]
     for node in islice(descendants(row), 1, _NODES_OF_A_ROW):
-        is_label = (
-            _AD_LABEL.fullmatch(own_text(node)) and not hiding_mark(node) and not attribute(node, "rel")
-        )
+        is_label = has_paid_label(own_text(node)) and not is_hidden(node) and not attribute(node, "rel")
         if is_label and (words := having_text(node)):
-            named = _ad_classes(node)
+            named = _paid_classes(node)
             own = (
                 f".{named[0]}"
                 if named
@@ -133,6 +119,5 @@ def _marks_of(row: LexborNode) -> list[str]:
     return marks
 
 
-def _ad_classes(node: LexborNode) -> list[str]:
-    named = filter(PLAIN_NAME.fullmatch, attribute(node, "class").split())
-    return [name for name in named if _AD_NAME.fullmatch(name) and not _ABOUT_THE_LAYOUT.fullmatch(name)]
+def _paid_classes(node: LexborNode) -> list[str]:
+    return list(filter(PLAIN_NAME.fullmatch, paid_classes(attribute(node, "class"))))

@@ -8,7 +8,7 @@ from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
-from scrapewatch.assist.guess.selectors import ancestors, attribute, descendants
+from scrapewatch.reading.elements import ancestors, attribute, descendants
 
 _NUMBER = re.compile(
     r"\W{0,3}(?:(?:page|seite|página|pagina|strona|стр\.?|第) ?)?(\d{1,5}) ?[页頁]?\W{0,3}", re.IGNORECASE

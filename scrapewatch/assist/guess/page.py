@@ -20,12 +20,13 @@ from scrapewatch.assist.guess.product import guess_product, shows_a_product
 from scrapewatch.assist.guess.prose import is_prose
 from scrapewatch.assist.guess.result import Guess, Hints, Said, Unsure, keeping_history, no_such_list
 from scrapewatch.assist.guess.rows import Rows, likely_rows
-from scrapewatch.assist.guess.selectors import ancestors, attribute, most, shown_text
+from scrapewatch.assist.guess.selectors import most
 from scrapewatch.formats.documents import HtmlDocument
 from scrapewatch.formats.records import fill_spans, with_siblings
 from scrapewatch.formats.scripts import script_data
 from scrapewatch.model.web import Response
 from scrapewatch.model.wording import clipped, counted
+from scrapewatch.reading.elements import ancestors, attribute, shown_text
 from scrapewatch.sources.locales import check_locale
 
 _CANDIDATES = 10

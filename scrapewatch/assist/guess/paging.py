@@ -14,17 +14,10 @@ from scrapewatch.assist.guess import paging_words as words
 from scrapewatch.assist.guess.numbered_pagers import CURRENT_NAME, NumberedPager, number_of, numbered_pagers
 from scrapewatch.assist.guess.page_addresses import is_paged, position_of, steps_between
 from scrapewatch.assist.guess.result import Said
-from scrapewatch.assist.guess.selectors import (
-    PLAIN_NAME,
-    ancestors,
-    attribute,
-    descendants,
-    having_text,
-    lie_within,
-    names,
-    shown_text,
-)
+from scrapewatch.assist.guess.selectors import having_text, names
 from scrapewatch.model.urls import public_url, without_fragment
+from scrapewatch.reading.elements import PLAIN_NAME, ancestors, attribute, descendants, lie_within, shown_text
+from scrapewatch.reading.urls import Same, address_key, site_of
 
 _WEIGHTS = {
     "follows the current number": 4,
@@ -90,7 +83,7 @@ class PageLinks:
 
     def leads_on(self, link: LexborNode) -> bool:
         target = self.target(link)
-        return _site(target) == _site(self.url) and _place(target) != _place(self.url)
+        return bool(target) and site_of(target) == site_of(self.url) and _place(target) != _place(self.url)
 
     @cached_property
     def pagers(self) -> list[NumberedPager]:
@@ -410,10 +403,5 @@ def _joined(base: str, link: str) -> str:
     return url
 
 
-def _site(url: str) -> str:
-    return urlsplit(url).netloc.lower().removeprefix("www.")
-
-
-def _place(url: str) -> tuple[str, frozenset[tuple[str, str]]]:
-    parts = urlsplit(public_url(url))
-    return parts.path.rstrip("/") if url else "nowhere", frozenset(parse_qsl(parts.query))
+def _place(url: str) -> tuple[str, str]:
+    return address_key(url, Same.PAGE)

@@ -9,7 +9,9 @@ from selectolax.lexbor import LexborNode
 from scrapewatch.assist.guess.chosen import Fields, best
 from scrapewatch.assist.guess.columns import Column
 from scrapewatch.assist.guess.result import Unsure
-from scrapewatch.assist.guess.selectors import attribute, children, hiding_mark, most, own_text
+from scrapewatch.assist.guess.selectors import most
+from scrapewatch.reading.elements import attribute, children, own_text
+from scrapewatch.reading.page import is_hidden
 from scrapewatch.values.prices import looks_like_money
 
 _PRICE_NAME = re.compile(
@@ -106,7 +108,7 @@ def _is_another_amount(column: Column) -> bool:
     is_labelled_so = (
         column.is_one_text and most(words, _OTHER_AMOUNT.search) and not _PRICE_NAME.search(named)
     )
-    return bool(_OTHER_AMOUNT.search(named)) or is_labelled_so or most(column.nodes, hiding_mark)
+    return bool(_OTHER_AMOUNT.search(named)) or is_labelled_so or most(column.nodes, is_hidden)
 
 
 def _is_undercut(column: Column, others: Sequence[Column]) -> bool:

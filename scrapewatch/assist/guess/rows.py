@@ -12,20 +12,18 @@ from itertools import islice, pairwise, permutations
 from selectolax.lexbor import LexborNode
 
 from scrapewatch.assist.guess.layout import PageLayout, advertisement_marks
-from scrapewatch.assist.guess.selectors import (
+from scrapewatch.assist.guess.selectors import classes, most, selector_for
+from scrapewatch.formats.records import with_siblings
+from scrapewatch.reading.elements import (
     MAX_DEPTH,
     ancestors,
     attribute,
     children,
-    classes,
     common_box,
     descendants,
     ids_of,
-    most,
     own_text,
-    selector_for,
 )
-from scrapewatch.formats.records import with_siblings
 from scrapewatch.values.prices import looks_like_money
 
 _NEVER_ROWS = {"th", "b", "i", "em", "strong", "small", "br", "img", "option", "label", "button", "font"}

@@ -1,13 +1,23 @@
 """CSS selectors for given elements, the most readable and lasting first."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice, takewhile
 from typing import Any
 
 from selectolax.lexbor import LexborNode
 
-PLAIN_NAME = re.compile(r"[A-Za-z_][\w-]*", re.ASCII)
+from scrapewatch.reading.elements import (
+    MAX_DEPTH,
+    PLAIN_NAME,
+    ancestors,
+    attribute,
+    children,
+    descendants,
+    ids_of,
+    own_text,
+)
+
 _LAYOUT = re.compile(
     r"(col|offset|span|order|grid|gap|space|flex|items|justify|align|float|pull|rounded|shadow|border|bg|font"
     r"|leading|overflow|[dwh]|[mp][trblxyse]?|text|is|has|icon|fa|btn)-.*"
@@ -24,66 +34,11 @@ _GENERATED = re.compile(r"(css|sc|jsx|svelte)-.*|.*\d{3}.*|.*\d[A-Za-z]+\d.*|.*[
 _HASHED = re.compile(r"([A-Za-z][\w-]*?__+)(?=.*(\d|[A-Z].*[A-Z]))[\w-]{5,6}", re.ASCII)
 _NAMING_ATTRIBUTES = ("itemprop", "data-testid", "data-test", "data-qa", "data-field", "data-label")
 _TELLING_TAGS = {"h1", "h2", "h3", "h4", "h5", "h6", "time", "article", "main", "tbody", "del", "ins", "s"}
-_UNSEEN_TAGS = {"script", "style", "template", "noscript", "svg", "select", "head", "iframe"}
-_HIDING_CLASSES = {"hidden", "hide", "d-none", "is-hidden", "u-hidden", "ng-hide", "invisible"}
-_SHOWN_WHEN_WIDE = re.compile(r"(d-)?(sm|md|lg|xl)[:-](block|flex|grid|inline.*|table.*)")
 _NEAR_ANCESTORS = 5
 _FAR_ANCESTORS = 12
 _SCOPES_NARROWED = 3
 _MOST_CONDITIONS = 3
 _LONGEST_QUOTE = 40
-MAX_DEPTH = 100
-
-
-def children(node: LexborNode) -> list[LexborNode]:
-    """The child elements that can show something."""
-    return [
-        child
-        for child in node.iter()
-        if child.is_element_node and child.tag not in _UNSEEN_TAGS and PLAIN_NAME.fullmatch(child.tag or "")
-    ]
-
-
-def descendants(node: LexborNode, depth: int = MAX_DEPTH) -> Iterator[LexborNode]:
-    """The element itself and those within it, in the document's order."""
-    yield node
-    if depth:
-        for child in children(node):
-            yield from descendants(child, depth - 1)
-
-
-def ancestors(node: LexborNode) -> Iterator[LexborNode]:
-    while (parent := node.parent) and parent.is_element_node:
-        yield (node := parent)
-
-
-def attribute(node: LexborNode, name: str) -> str:
-    return (node.attributes.get(name) or "").strip()
-
-
-def own_text(node: LexborNode) -> str:
-    """Without the text of the elements within."""
-    return " ".join(node.text(deep=False).split())
-
-
-def shown_text(node: LexborNode) -> str:
-    """Without the code of scripts and styles."""
-    text = node.text()
-    for code in node.css("script, style, noscript, select"):
-        text = text.replace(code.text(), "", 1)
-    return " ".join(text.split())
-
-
-def hiding_mark(node: LexborNode) -> str | None:
-    """The selector of what hides this element, if anything does."""
-    if "hidden" in node.attributes:
-        return "[hidden]"
-    if found := re.search(r"display: ?none|visibility: ?hidden", attribute(node, "style")):
-        return f"[style*='{found[0]}']"
-    named = attribute(node, "class").split()
-    if any(_SHOWN_WHEN_WIDE.fullmatch(name) for name in named):
-        return None
-    return next((f".{name}" for name in named if name in _HIDING_CLASSES), None)
 
 
 def escaped(text: str) -> str:
@@ -156,23 +111,8 @@ def selector_for(page: LexborNode, nodes: Sequence[LexborNode]) -> str | None:
     return None
 
 
-def ids_of(nodes: Iterable[LexborNode]) -> set[int]:
-    return {node.mem_id for node in nodes}
-
-
 def most(things: Sequence[Any], test: Callable[[Any], object]) -> bool:
     return sum(bool(test(thing)) for thing in things) >= 0.8 * len(things)
-
-
-def common_box(node: LexborNode, *others: LexborNode) -> LexborNode:
-    """The smallest element that holds them all."""
-    around = [ids_of(ancestors(other)) for other in others]
-    return next((box for box in ancestors(node) if all(box.mem_id in each for each in around)), node)
-
-
-def lie_within(nodes: Iterable[LexborNode], boxes: Iterable[LexborNode]) -> bool:
-    outer = ids_of(boxes)
-    return all(not outer.isdisjoint(ids_of(ancestors(node))) for node in nodes)
 
 
 def having_text(node: LexborNode) -> str | None:

@@ -8,7 +8,9 @@ from typing import Any
 
 from scrapewatch.assist.guess.chosen import Fields, best
 from scrapewatch.assist.guess.columns import Column
-from scrapewatch.assist.guess.selectors import ancestors, descendants, escaped, hiding_mark, ids_of, most
+from scrapewatch.assist.guess.selectors import escaped, most
+from scrapewatch.reading.elements import ancestors, descendants, ids_of
+from scrapewatch.reading.page import hiding_mark, is_hidden
 from scrapewatch.values.stock import IN_STOCK, LOW_STOCK, SOLD_OUT, read_stock
 
 _STOCK_CLASS = re.compile(r"\b(in-?stock|out-?of-?stock|onbackorder)\b")
@@ -50,9 +52,11 @@ def _shown_part(column: Column) -> Column | None:
         for node in found:
             around = takewhile(lambda box: box.mem_id not in ids_of(column.rows), ancestors(node))
             inner = (each for each in islice(descendants(node), 1, None) if each.text().strip())
-            if any(map(hiding_mark, [*islice(around, 3), *inner])):
+            if any(map(is_hidden, [*islice(around, 3), *inner])):
                 return None
-    marks = dict.fromkeys(filter(None, (hiding_mark(node) for found in column.matches for node in found)))
+    marks = dict.fromkeys(
+        filter(None, (hiding_mark(node.attributes) for found in column.matches for node in found))
+    )
     if not marks:
         return column
     shown = replace(column, css=column.css + "".join(f":not({mark})" for mark in marks)).on(column.rows)

@@ -1,0 +1,158 @@
+"""What of a page is not its content: what is hidden, a menu, an advertisement, or a notice in its place."""
+
+import re
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+from typing import Literal
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from scrapewatch.reading.elements import attribute
+from scrapewatch.values.words import any_of
+
+_HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
+_HIDING_CLASSES = ("hidden", "hide", "d-none", "is-hidden", "u-hidden", "ng-hide", "invisible")
+# As in `hidden md:block`, which a wide screen shows, or `hidden group-open:block`, which a click does.
+_SHOWN_AT_TIMES = re.compile(r"(\bd-(sm|md|lg|xx?l)-|:!?)(block|flex|grid|inline|table|contents|visible)")
+_MAY_BE_HIDDEN = ", ".join(["[hidden]", "[style]", *(f".{name}" for name in _HIDING_CLASSES)])
+
+_MENU_NAME = re.compile(
+    r"(?<![a-z])(nav|navbar|navigation|(mega|sub|main|top)?menu|breadcrumbs?|dropdown|pager|pagination)(?![a-z])"
+)
+_WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])")
+# Such a name describes what lies around the element, or a post's subject, as in `has-sidebar` and `tag-menu`.
+_NAMES_ANOTHER = re.compile(r"(.*[_-])?(has|with|without|no|not|non|tag|category)[_-].*", re.IGNORECASE)
+
+_PAID = any_of("""
+    sponsored promoted advert(isement|orial)? anzeige gesponsert werbung sponsorisée? publicité patrocinad[oa]
+    publicidade? sponsorizzat[oa] gesponsord advertentie sponsrad annons sponsorowan[ey] reklama? реклама
+    広告 スポンサー 广告 광고
+""")
+_PAID_LABEL = re.compile(
+    rf"^[^\w\n]*+({_PAID}|ad|(sponsored|promoted|gesponsert) .{{1,40}})[^\w\n]*+$",
+    re.IGNORECASE | re.MULTILINE,
+)
+# Far quicker than _PAID_LABEL, and found in all that it finds.
+_PAID_STEM = re.compile(
+    r"pons|promo|ad(vert|\W*(\n|$))|an(zeige|nons)|werbung|publici|patroc|rekla|рекла|[告ス광]"
+)
+_PAID_CLASS = re.compile(
+    r"(.*[_-])?(sponsored|promoted|advert|advertisement|advertorial|adholder)([_-].*)?|((is|native)[_-]|.*--)?ads?"
+    r"|ad[_-](item|slot|tile|unit|row)",
+    re.IGNORECASE,
+)
+
+Notice = Literal["CAPTCHA", "maintenance", "fault", "login"]
+
+NOTICE_WORDS: dict[Notice, re.Pattern[str]] = {
+    "CAPTCHA": re.compile(
+        r"captcha|are you (a )?(human|robot)|(verify|confirm|prove) (that )?you('re| are) (a )?human|not a robot"
+        r"|robot (check|or human)|just a moment|checking your browser|unusual traffic|access denied"
+        r"|attention required|pardon our interruption|too many requests|security check|kein roboter|pas un robot"
+    ),
+    "maintenance": re.compile(
+        r"maintenance|(temporarily|service) unavailable|be (right )?back|try again (later|in a)"
+        r"|(?<!check )(?<!come )back (soon|shortly)"
+        r"|wartungsarbeiten|mantenimiento|manutenzione|manutenção|onderhoud"
+    ),
+    "fault": re.compile(
+        r"(fatal|server|database|application) error|error:? (5\d\d|1\d\d\d)\b|bad gateway|something went wrong"
+        r"|unexpected error|error (has )?occurred|technical (difficulties|problems?)|fehler (ist )?aufgetreten"
+        r"|erreur (est survenue|s['’]est produite)|(producido|ocurrido) un error|verificato un errore|ocorreu um erro"
+        r"|fout opgetreden"
+    ),
+    "login": re.compile(
+        r"(log|sign) ?in (to (continue|see|view)|required)|please (log|sign) ?in|session (has )?expired"
+    ),
+}
+_NOT_FOUND = re.compile(
+    any_of(r"""
+        \b404\b not_(be_)?found (can't|couldn't)_be_found (couldn't|can't|cannot)_find no_longer_available
+        no_(results|matches) nothing_(found|matches) does(n't|_not)_exist nicht_gefunden
+        keine_(treffer|ergebnisse) introuvable non_trouvée? aucun_résultat no_encontrad[oa] sin_resultados
+        non_trovat[oa] nessun_risultato não_encontrad[oa] niet_gevonden geen_resultaten nie_znaleziono
+        nenalezena не_найден 見つかりません
+    """)
+)
+
+
+def hiding_mark(attributes: Mapping[str, str | None]) -> str | None:
+    """The selector of what hides an element that has these attributes, if anything does."""
+    if "hidden" in attributes and attributes["hidden"] != "until-found":
+        return "[hidden]"
+    if found := _HIDING_STYLE.search(attributes.get("style") or ""):
+        return f"[style*='{found[0]}']"
+    return _hiding_class(attributes.get("class") or "")
+
+
+@lru_cache(maxsize=8192)
+def _hiding_class(classes: str) -> str | None:
+    for name in classes.split():
+        if name in _HIDING_CLASSES and not _SHOWN_AT_TIMES.search(classes):
+            return f".{name}"
+    return None
+
+
+def is_hidden(node: LexborNode) -> bool:
+    """By its own attributes. An element within a hidden one is not asked about."""
+    return hiding_mark(node.attributes) is not None
+
+
+def hidden_parts(page: LexborHTMLParser | LexborNode) -> Iterator[LexborNode]:
+    """The elements that a reader cannot get to see. A tab or a folded answer is not among them: a click shows it."""
+    opened = {
+        name for node in page.css("[aria-controls]") for name in attribute(node, "aria-controls").split()
+    }
+    for node in page.css(f"body :is({_MAY_BE_HIDDEN}):not([role=tabpanel])"):
+        if is_hidden(node) and node.id not in opened:
+            yield node
+
+
+def name_words(node: LexborNode) -> str:
+    """What the element's id, role and classes call it, in lower case: `mainNav` is `main-nav`."""
+    return _words_of(f"{attribute(node, 'id')} {attribute(node, 'role')} {attribute(node, 'class')}")
+
+
+@lru_cache(maxsize=8192)
+def _words_of(names: str) -> str:
+    own = [name for name in names.split() if not _NAMES_ANOTHER.fullmatch(name) and ":" not in name]
+    return _WORD_BREAK.sub("-", " ".join(own)).lower()
+
+
+def is_menu(node: LexborNode) -> bool:
+    """Whether the element leads to other pages and says nothing itself. A restaurant's menu is not made of links."""
+    if node.tag == "nav" or attribute(node, "role") == "navigation":
+        return True
+    if not _MENU_NAME.search(name_words(node)):
+        return False
+    linked = sum(len(link.text(strip=True)) for link in node.css("a"))
+    return 2 * linked > len(node.text(strip=True))
+
+
+def is_advertisement(row: LexborNode) -> bool:
+    """Whether a row says that it is paid for, by a class or by a label."""
+    return bool(paid_classes(row.attrs.get("class") or "")) or has_paid_label(row.text(separator="\n"))
+
+
+def has_paid_label(text: str) -> bool:
+    """Whether one of the text's lines is a label such as "Sponsored"."""
+    return bool(_PAID_STEM.search(text.lower()) and _PAID_LABEL.search(text))
+
+
+@lru_cache(maxsize=256)
+def paid_classes(classes: str) -> tuple[str, ...]:
+    return tuple(
+        name for name in classes.split() if _PAID_CLASS.fullmatch(name) and not _NAMES_ANOTHER.fullmatch(name)
+    )
+
+
+def says_not_found(text: str) -> bool:
+    return bool(_NOT_FOUND.search(text.lower().replace("’", "'")))
+
+
+def alarming_words(text: str) -> tuple[str, ...]:
+    """Those that a notice would use. A page that is in order can use them too, so they are only a hint."""
+    plain = text.lower().replace("’", "'")
+    return tuple(
+        found[0] for words in (*NOTICE_WORDS.values(), _NOT_FOUND) for found in words.finditer(plain)
+    )
