@@ -3,13 +3,13 @@
 from scrapewatch.crawl.run import SourceRun
 from scrapewatch.fetch.statuses import GONE
 from scrapewatch.formats.documents import HtmlDocument
-from scrapewatch.formats.obstacles import says_not_found
 from scrapewatch.gate.groups import Difference
 from scrapewatch.gate.item_pages import ItemPageFacts, agrees, link_of, names_the_item
 from scrapewatch.model.errors import FailureError
 from scrapewatch.model.values import Row, from_json
 from scrapewatch.model.web import Request, Response
-from scrapewatch.values.links import page_of
+from scrapewatch.reading.page import says_not_found
+from scrapewatch.reading.urls import Same, is_same_address
 
 MOST_PAGES_A_RUN = 16
 _UNKNOWN = ItemPageFacts()
@@ -60,7 +60,7 @@ class ItemPageAsker:
         source, heading = self._run.source, HtmlDocument(response).heading()
         product = extract_product(response.text, response.url, shops=source.shops, locale=source.locale)
         is_named = names_the_item(heading, product.name or "", row)
-        is_elsewhere = page_of(response.url) != page_of(link)
+        is_elsewhere = not is_same_address(response.url, link, Same.PATH)
         if not is_named and (is_elsewhere or says_not_found(heading)):
             return ItemPageFacts(is_gone=True)
         if is_elsewhere or is_named is False:

@@ -11,7 +11,7 @@ from scrapewatch.diff.keys import KnownKeys, drop_advertisers_parameters
 from scrapewatch.fetch.statuses import NOT_MODIFIED, http_date
 from scrapewatch.formats import format_of
 from scrapewatch.formats.keys import fingerprint_of, key_of, missing_key_field
-from scrapewatch.formats.obstacles import ADVICE, alarming_words, obstacle_in
+from scrapewatch.formats.obstacles import ADVICE, obstacle_in
 from scrapewatch.formats.rows import ParsedPage, ParsedRow
 from scrapewatch.model.errors import DriftError, InfraError
 from scrapewatch.model.urls import host_of, path_of, public_url, without_fragment
@@ -19,6 +19,7 @@ from scrapewatch.model.values import digest, from_json
 from scrapewatch.model.visits import Visit
 from scrapewatch.model.web import Request, Response
 from scrapewatch.paging.base import FetchedPage
+from scrapewatch.reading.page import alarming_words
 from scrapewatch.sources.shape import READER_VERSION
 from scrapewatch.sources.source import FINGERPRINT
 from scrapewatch.sources.types import any_of

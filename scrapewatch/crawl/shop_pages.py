@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from functools import partial
 from http import HTTPStatus
-from urllib.parse import urlsplit
 
 from scrapewatch.crawl.item_pages import FailureBudget
 from scrapewatch.crawl.kinds.products import read_product
@@ -17,13 +16,12 @@ from scrapewatch.formats.obstacles import obstacle_in
 from scrapewatch.formats.rows import ParsedPage, ParsedRow
 from scrapewatch.history.stage import Staged
 from scrapewatch.model.errors import DriftError, FailureError
-from scrapewatch.model.urls import public_url, without_tracking
 from scrapewatch.model.values import digest
 from scrapewatch.model.visits import PageRecord
 from scrapewatch.model.web import Request, Response
 from scrapewatch.paging.base import FetchedPage
 from scrapewatch.paging.shop_queue import ShopPage, after_failure, after_no_product
-from scrapewatch.values.links import page_of
+from scrapewatch.reading.urls import Same, address_key
 
 _FORGIVEN_FAILURES = 3
 """Of pages that are not known as products: a contact form can look like a CAPTCHA, and must not fail a small shop."""
@@ -31,7 +29,7 @@ _FORGIVEN_FAILURES = 3
 
 def _place_of(url: str) -> str:
     """The same for all spellings of one page's address."""
-    return digest(page_of(url), urlsplit(without_tracking(public_url(url))).query)
+    return digest(*address_key(url, Same.PAGE))
 
 
 class ShopPageReader:

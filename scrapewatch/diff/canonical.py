@@ -3,8 +3,8 @@
 from collections.abc import Container, Iterable, Mapping
 
 from scrapewatch.model.values import Row, Value, to_json
+from scrapewatch.reading.urls import differing_parameters, is_same_link, page_of, without_parameters
 from scrapewatch.sources.fields import FieldSpec
-from scrapewatch.values.links import differing_parameters, is_same_link, page_of, without_parameters
 
 _FEW = 3
 

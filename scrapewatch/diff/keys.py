@@ -6,7 +6,7 @@ from functools import cached_property
 
 from scrapewatch.diff.streams import Stored
 from scrapewatch.model.values import Row, from_json, to_json
-from scrapewatch.values.links import differing_parameters, page_of, parameters_of, without_parameters
+from scrapewatch.reading.urls import differing_parameters, page_of, parameters_of, without_parameters
 
 _FEW = 3
 

@@ -14,12 +14,12 @@ import msgspec
 from jmespath.exceptions import JMESPathError
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode, SelectolaxError
 
-from scrapewatch.formats.advertisements import is_advertisement
 from scrapewatch.formats.json_paths import searcher
 from scrapewatch.formats.script_links import ScriptSign, script_sign
 from scrapewatch.model.errors import DriftError
 from scrapewatch.model.web import Response
 from scrapewatch.model.wording import clipped
+from scrapewatch.reading.page import is_advertisement
 from scrapewatch.sources.types import check_css, split_selector, xpath_in
 from scrapewatch.values.prices import price_text
 from scrapewatch.values.text import visible_text

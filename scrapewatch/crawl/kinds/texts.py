@@ -8,11 +8,12 @@ from scrapewatch.crawl.pages import raise_for_obstacle
 from scrapewatch.crawl.run import SourceRun
 from scrapewatch.formats import format_of
 from scrapewatch.formats.keys import key_of
-from scrapewatch.formats.obstacles import LONGEST_OBSTACLE, alarming_words, says_not_found
+from scrapewatch.formats.obstacles import LONGEST_OBSTACLE
 from scrapewatch.formats.rows import ParsedPage
 from scrapewatch.model.errors import DriftError, InfraError
 from scrapewatch.model.urls import path_of, public_url
 from scrapewatch.model.web import Response
+from scrapewatch.reading.page import alarming_words, says_not_found
 from scrapewatch.sources.source import Source
 
 _A_FEW_LINES = 300
