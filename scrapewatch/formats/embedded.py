@@ -2,8 +2,8 @@
 
 from scrapewatch.formats.documents import Document, Found, HtmlDocument, JsonDocument, check_html_selector
 from scrapewatch.formats.html import HtmlPages
-from scrapewatch.formats.scripts import script_data
 from scrapewatch.model.web import Response
+from scrapewatch.reading.data import script_data
 from scrapewatch.sources.source import Source
 from scrapewatch.sources.types import check_json_path
 

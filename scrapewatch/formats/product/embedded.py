@@ -3,14 +3,12 @@
 import re
 from dataclasses import replace
 from decimal import Decimal
-from html import unescape
-from itertools import chain, islice
+from itertools import islice
 from typing import Any
 
 from scrapewatch.formats.product.evidence import Reading, StatedOffer
 from scrapewatch.formats.product.items import Item
 from scrapewatch.formats.product.page import ProductPage
-from scrapewatch.formats.product.scripts import MAX_RECORDS, priced_objects
 from scrapewatch.formats.product.values import (
     amount_of,
     as_list,
@@ -20,8 +18,10 @@ from scrapewatch.formats.product.values import (
     stock_of,
     text_of,
 )
+from scrapewatch.reading.data import objects_in, state_mentioning
 from scrapewatch.values.prices.currencies import from_minor_units
 
+MAX_RECORDS = 2_000
 _SAME_PRODUCT = 0.6
 _COUNTED_IN_CENTS = ("USD", "EUR", "GBP", "CHF", "CAD", "AUD", "NZD")
 """In these, 5674 in a script is as likely to be 56.74."""
@@ -45,19 +45,15 @@ _STOCK = _keys("available is_in_stock in_stock available_for_sale is_available a
 _CURRENCY = _keys("currency currency_code price_currency")
 _PRICED = frozenset((*_PRICE, "variants"))
 
-_JSON_ATTRIBUTE = re.compile(r"""=(?:"(\[?\{\s*&(?:quot|#0?34|#x22);[^"]*)"|'(\[?\{\s*"[^']*)')""")
 _SHOP_CURRENCY = re.compile(
     r"""(?:Shopify\.currency = \{"active"|currencyCode["']?)\s?:\s?["']([A-Z]{3})["']"""
 )
 
 
 def read_embedded(page: ProductPage) -> Reading:
-    held = (
-        unescape(found[1] or found[2]) for found in _JSON_ATTRIBUTE.finditer(page.html) if "rice" in found[0]
-    )
-    texts = (text for text in chain(held, page.scripts) if "rice" in text)
-    records = islice((record for text in texts for record in priced_objects(text, _PRICED)), MAX_RECORDS)
-    own = _own_records(page, list(records))
+    values = state_mentioning("rice", page.tree, page.html)
+    records = (each for value in values for each in objects_in(value) if not _PRICED.isdisjoint(each))
+    own = _own_records(page, list(islice(records, MAX_RECORDS)))
     currencies = (
         found[1] for text in page.scripts if "urrency" in text if (found := _SHOP_CURRENCY.search(text))
     )

@@ -1,11 +1,12 @@
 """schema.org items as a graph: references followed, and variants gathered under their group."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from scrapewatch.formats.product.items import Item, types_of
 from scrapewatch.formats.product.values import as_list, text_of
+from scrapewatch.reading.data import objects_in
 
 _INHERITED = ("brand", "manufacturer", "itemcondition")
 
@@ -14,22 +15,9 @@ def items_in(value: Any) -> list[Item]:
     return [item for item in as_list(value) if isinstance(item, dict)]
 
 
-def walk(roots: list[Any], but: Collection[str] = ()) -> Iterator[Item]:
-    """Every item once, in the order written, but for those under the keys in `but`."""
-    pending, seen = roots[::-1], set()
-    while pending:
-        value = pending.pop()
-        if isinstance(value, dict) and id(value) not in seen:
-            seen.add(id(value))
-            yield value
-            pending += reversed([inner for key, inner in value.items() if key not in but])
-        elif isinstance(value, list):
-            pending += reversed(value)
-
-
 def follow_references(roots: list[Any]) -> None:
     """Put each item in the place of its `{"@id": ...}`, or of its bare id. The result may have cycles."""
-    items = list(walk(roots))
+    items = list(objects_in(roots))
     by_id = {
         item["@id"]: item
         for item in items[::-1]

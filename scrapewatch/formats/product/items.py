@@ -1,15 +1,15 @@
 """JSON-LD, microdata and RDFa as plain dictionaries, with lower-case keys."""
 
-import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import Any, TypeAlias
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from scrapewatch.formats.product.values import as_list, text_of
+from scrapewatch.model.values import is_number
+from scrapewatch.reading.data import json_ld, objects_in
 from scrapewatch.values.prices.elements import is_struck, price_text
 from scrapewatch.values.prices.reading import MAX_TEXT_LENGTH
 
@@ -17,15 +17,11 @@ Item: TypeAlias = dict[str, Any]
 
 MAX_PROPERTIES = 5_000
 _MAX_DEPTH = 64
-_MAX_REPAIRED_LENGTH = 50_000
 _LINK_PROPERTIES = ("url", "availability", "pricetype", "itemcondition", "validformembertier", "isvariantof")
 _TEXT_PROPERTIES = re.compile(
     r"name|sku|productid|gtin\d*|isbn|mpn|brand|manufacturer|model|availability|pricecurrency|pricetype"
     r"|itemcondition|valueaddedtaxincluded|(inproductgroupwith|productgroup)id|(min)?value|unit(code|text)"
 )
-_TRAILING_COMMA = re.compile(r",\s*(?=[]}])")
-_BARE_PRICE = re.compile(r'(rice"\s*:\s*)(\d(?:[\d.,]*\d)?)')
-_COMMENT_LINE = re.compile(r"^[ \t]*//.*", re.MULTILINE)
 
 
 class Displayed(str):
@@ -40,31 +36,13 @@ def _local_name(name: str) -> str:
     return name.strip().rstrip("/").rpartition("/")[2].rpartition(":")[2].lower()
 
 
-def json_ld(tree: LexborHTMLParser) -> list[Any]:
-    return [_lenient_json(node.text()) for node in tree.css('script[type*="ld+json" i]')]
-
-
-def _lenient_json(text: str) -> Any:
-    """Shops build JSON-LD by hand: it comes in comments, with raw line breaks, stray commas and bare quotes."""
-    decoder = json.JSONDecoder(strict=False, parse_float=str, parse_int=str, object_pairs_hook=_item)
-    start = re.search(r'(?<!CDATA)\[\s*\{|\{\s*(?:"|&quot;)', text)
-    text = text[start.start() :] if start else ""
-    with suppress(ValueError, RecursionError):
-        return decoder.raw_decode(text)[0]
-    text = text if '"' in text else text.replace("&quot;", '"')
-    with suppress(ValueError, RecursionError):
-        return decoder.raw_decode(_TRAILING_COMMA.sub("", _COMMENT_LINE.sub("", text)).replace("\\'", "'"))[0]
-    # A text that was cut short is not repaired: its `"price": 12` may have been 129.
-    if len(text) <= _MAX_REPAIRED_LENGTH and text.rstrip("; \t\r\n").endswith(("}", "]")):
-        from json_repair import repair_json  # noqa: PLC0415 - few pages need it
-
-        with suppress(ValueError, RecursionError):
-            return decoder.decode(repair_json(_BARE_PRICE.sub(r'\1"\2"', text)))
-    return None
-
-
-def _item(pairs: list[tuple[str, Any]]) -> Item:
-    return {_local_name(key): value for key, value in pairs}
+def json_ld_items(tree: LexborHTMLParser) -> list[Any]:
+    roots = json_ld(tree)
+    for item in list(objects_in(roots)):
+        for key in list(item):
+            value = item.pop(key)
+            item[_local_name(key)] = str(value) if is_number(value) else value
+    return roots
 
 
 def microdata(tree: LexborHTMLParser) -> list[Item]:

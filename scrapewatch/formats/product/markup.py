@@ -6,8 +6,8 @@ from typing import Any
 
 from scrapewatch.formats.product import vocabulary
 from scrapewatch.formats.product.evidence import Origin, Reading, StatedOffer
-from scrapewatch.formats.product.graph import follow_references, grouped, items_in, variants_of, walk
-from scrapewatch.formats.product.items import Item, json_ld, microdata, types_of
+from scrapewatch.formats.product.graph import follow_references, grouped, items_in, variants_of
+from scrapewatch.formats.product.items import Item, json_ld_items, microdata, types_of
 from scrapewatch.formats.product.offers import gtin_in, is_asked_for, is_used, offers_of, variant_offers
 from scrapewatch.formats.product.page import Address, ProductPage
 from scrapewatch.formats.product.values import (
@@ -21,6 +21,7 @@ from scrapewatch.formats.product.values import (
     stock_of,
     text_of,
 )
+from scrapewatch.reading.data import objects_in
 
 MAX_OFFERS = 3_000
 _PRODUCT_TYPES = {"product", "productgroup", "productmodel", "individualproduct", "book", "vehicle", "car"}
@@ -29,13 +30,16 @@ _SAME_PRODUCT = 0.4
 
 
 def read_schema(page: ProductPage) -> list[Reading]:
-    sources: dict[Origin, list[Any]] = {"json-ld": json_ld(page.tree), "microdata": microdata(page.tree)}
+    sources: dict[Origin, list[Any]] = {
+        "json-ld": json_ld_items(page.tree),
+        "microdata": microdata(page.tree),
+    }
     readings = [_own_product(page, origin, roots) for origin, roots in sources.items()]
     return list(filter(None, readings))
 
 
 def _own_product(page: ProductPage, origin: Origin, roots: list[Any]) -> Reading | None:
-    items = list(walk(roots, but=_OTHER_PRODUCTS))
+    items = list(objects_in(roots, but=_OTHER_PRODUCTS))
     follow_references(roots)
     products = [
         item for item in items if types_of(item) & _PRODUCT_TYPES or ("offers" in item and "name" in item)
@@ -82,7 +86,7 @@ def _leads_elsewhere(page: ProductPage, item: Item) -> bool:
 
 def _detached_offers(items: list[Item], products: list[Item]) -> list[Item]:
     """An offer outside any product is the page's own, if it is the only one."""
-    attached = {id(item) for item in walk(list(products))}
+    attached = {id(item) for item in objects_in(list(products))}
     offers = [item for item in items if "price" in item and id(item) not in attached]
     offers = [item for item in offers if types_of(item) <= {"offer", "aggregateoffer"}]
     return [{"offers": offers}] if len(offers) == 1 and len(as_list(offers[0]["price"])) <= 2 else []
