@@ -12,12 +12,12 @@ import feedparser
 
 from scrapewatch.formats.documents import JsonDocument, parse_html
 from scrapewatch.formats.fields import MAX_FIELD_LENGTH
-from scrapewatch.formats.main_text import lines_of
 from scrapewatch.formats.markup import entity_error, head_of, root_name
 from scrapewatch.model.errors import DriftError
 from scrapewatch.model.urls import is_web_url, public_url, without_tracking
 from scrapewatch.model.values import digest
 from scrapewatch.model.web import Response
+from scrapewatch.reading.main_text import lines_of
 
 MAX_ENTRIES = 10_000
 _ENTRY_TAG = re.compile(rb"<(?:item|entry)[\s>]")

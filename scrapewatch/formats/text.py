@@ -12,11 +12,11 @@ from scrapewatch.formats.base import Format
 from scrapewatch.formats.documents import Document, HtmlDocument, check_html_selector
 from scrapewatch.formats.fields import search, storable
 from scrapewatch.formats.html import HtmlPages
-from scrapewatch.formats.main_text import furniture, hidden_parts, lines_of, main_part
 from scrapewatch.formats.rows import ParsedPage, ParsedRow
 from scrapewatch.formats.saved import file_text
 from scrapewatch.model.errors import DriftError
 from scrapewatch.model.web import Response
+from scrapewatch.reading.main_text import furniture, hidden_parts, lines_of, main_part
 from scrapewatch.sources.base import Section
 from scrapewatch.sources.kinds import TextsKind
 from scrapewatch.sources.source import Source

@@ -23,9 +23,9 @@ from scrapewatch.assist.guess.rows import Rows, likely_rows
 from scrapewatch.assist.guess.selectors import most
 from scrapewatch.formats.documents import HtmlDocument
 from scrapewatch.formats.records import fill_spans, with_siblings
-from scrapewatch.formats.scripts import script_data
 from scrapewatch.model.web import Response
 from scrapewatch.model.wording import clipped, counted
+from scrapewatch.reading.data import script_data
 from scrapewatch.reading.elements import ancestors, attribute, shown_text
 from scrapewatch.sources.locales import check_locale
 

@@ -4,7 +4,7 @@ import re
 
 from scrapewatch.assist.guess.result import Guess
 from scrapewatch.assist.guess.rows import Rows
-from scrapewatch.formats.main_text import furniture, hidden_parts, lines_of, main_part
+from scrapewatch.reading.main_text import furniture, hidden_parts, lines_of, main_part
 
 _SENTENCE = re.compile(r".{40,}[.!?:;][\"'”’»)\]\d]{0,5}|.{15,}[。！？]|.{200,}")
 _OF_RECORDS = {"id", "sku", "url", "date", "author", "rating", "in_stock", "location"}
