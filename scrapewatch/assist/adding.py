@@ -15,12 +15,12 @@ from scrapewatch.assist.shops import offer_of_the_shop
 from scrapewatch.crawl import Context
 from scrapewatch.crawl.pages import raise_for_obstacle
 from scrapewatch.model.errors import DriftError, SettingsError, UnreadableValueError
-from scrapewatch.model.file_errors import writing
 from scrapewatch.model.secrets import VARIABLE
 from scrapewatch.model.urls import host_of, is_web_url, public_url
 from scrapewatch.model.web import Response
 from scrapewatch.model.wording import listed
 from scrapewatch.project import Project
+from scrapewatch.project.files import replace_files
 from scrapewatch.project.loading import name_mistake
 from scrapewatch.values.prices import read_price
 
@@ -45,13 +45,14 @@ def address_of(typed: str) -> str:
     return url if VARIABLE.search(url) else public_url(url)
 
 
-def draft_source(wish: Wish, context: Context) -> Draft:
+def draft_source(wish: Wish, context: Context, landing: Landing | None = None) -> Draft:
+    """`landing` saves a request, where the caller has opened the address already."""
     check_kind(wish.hints.kind)
     taken = [name.lower() for name in context.project.source_files()]
     if wish.name:
         is_replaced = wish.replaces and (context.project.root / f"scrapers/{wish.name}.toml").exists()
-        _check_name(wish.name, [] if is_replaced else taken)
-    landing = land(wish.url, wish.hints, context)
+        check_name(wish.name, [] if is_replaced else taken)
+    landing = landing or land(wish.url, wish.hints, context)
     guess = _guess(landing)
     name = wish.name or free_name(landing.url, guess.is_product, taken)
     draft = tried(name, _settings(wish, landing, guess), landing)
@@ -63,10 +64,7 @@ def draft_source(wish: Wish, context: Context) -> Draft:
 
 
 def save_source(project: Project, draft: Draft) -> None:
-    file = project.root / draft.trial.source.file
-    with writing(file):
-        file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_text(draft.text, "utf-8", newline="\n")
+    replace_files({project.root / draft.trial.source.file: draft.text})
 
 
 def _guess(landing: Landing) -> Guess:
@@ -107,7 +105,7 @@ def _differing_load(draft: Draft, guess: Guess, landing: Landing) -> Response | 
     return samples[0].page if draft.rows_on(samples[0].page) != draft.rows_on(landing.page) else None
 
 
-def _check_name(name: str, taken: Collection[str]) -> None:
+def check_name(name: str, taken: Collection[str]) -> None:
     if mistake := name_mistake(name):
         raise SettingsError(f"--name: {mistake.partition(';')[0]}")
     if name.lower() in taken:

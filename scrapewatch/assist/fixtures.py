@@ -12,11 +12,11 @@ import msgspec
 from scrapewatch.assist.samples import Sample, fields_among, read_samples
 from scrapewatch.formats import format_of
 from scrapewatch.model.errors import SettingsError
-from scrapewatch.model.file_errors import reading, writing
+from scrapewatch.model.file_errors import reading
 from scrapewatch.model.tokens import scrubbed
 from scrapewatch.model.values import Row, to_json
 from scrapewatch.model.web import Response
-from scrapewatch.project.files import read_text
+from scrapewatch.project.files import read_text, replace_files
 from scrapewatch.sources.shops import Shop
 from scrapewatch.sources.source import Source
 
@@ -66,9 +66,7 @@ class Fixture:
         return list(read_samples(source, shops, pages))
 
     def write_manifest(self) -> None:
-        file, text = self.folder / ROWS_FILE, msgspec.json.format(to_json(self.manifest))
-        with writing(file):
-            file.write_text(f"{text}\n", "utf-8", newline="\n")
+        replace_files({self.folder / ROWS_FILE: _text_of(self.manifest)})
 
 
 def fixture_folders(fixtures: Path, source: str = "*") -> list[Path]:
@@ -91,19 +89,22 @@ def save_fixture(
     """The rows are read from the pages as they are saved, with their tokens masked."""
     chosen = format_of(source)
     pages = [chosen.masked(sample.page, scrubbed) for sample in samples]
-    folder, saved = fixtures / source.name / day.isoformat(), []
-    with writing(folder):
-        folder.mkdir(parents=True, exist_ok=True)
-        for number, sample in enumerate(read_samples(source, shops, pages), 1):
-            file = f"page-{number}.{chosen.suffix_of(sample.page)}"
-            label = sample.page.headers.get("content-type", "") if chosen.keeps_bytes else None
-            (folder / file).write_bytes(sample.page.body)
-            rows = [each.row for each in sample.readings]
-            saved.append(
-                SavedPage(file=file, url=sample.page.url, content_type=label, next=sample.next, rows=rows)
-            )
-    Fixture(folder, SavedRows(skip=skip, pages=saved)).write_manifest()
+    folder = fixtures / source.name / day.isoformat()
+    saved, bodies = [], {}
+    for number, sample in enumerate(read_samples(source, shops, pages), 1):
+        file = f"page-{number}.{chosen.suffix_of(sample.page)}"
+        label = sample.page.headers.get("content-type", "") if chosen.keeps_bytes else None
+        bodies[folder / file] = sample.page.body
+        rows = [each.row for each in sample.readings]
+        saved.append(
+            SavedPage(file=file, url=sample.page.url, content_type=label, next=sample.next, rows=rows)
+        )
+    replace_files({**bodies, folder / ROWS_FILE: _text_of(SavedRows(skip=skip, pages=saved))})
     return folder
+
+
+def _text_of(manifest: SavedRows) -> str:
+    return f"{msgspec.json.format(to_json(manifest))}\n"
 
 
 def _response(file: Path, page: SavedPage) -> Response:

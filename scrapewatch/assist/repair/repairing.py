@@ -1,18 +1,18 @@
 """A repair from start to end: recall the values, look at the pages, plan the edit, try it, write it."""
 
-import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
+from difflib import unified_diff
 from itertools import chain, islice
 from typing import NamedTuple
 
-from scrapewatch.assist.checks import differences, subjects_of
-from scrapewatch.assist.fixtures import fixtures_in_force, save_fixture
+from scrapewatch.assist.fixtures import fixtures_in_force
 from scrapewatch.assist.looking import Look, looking_at
 from scrapewatch.assist.repair.candidates import page_table
 from scrapewatch.assist.repair.plan import RepairFinding, RepairPlan, plan_fields, plan_listing
+from scrapewatch.assist.saving import renew_fixtures, save_text
 from scrapewatch.assist.source_text import edited
 from scrapewatch.assist.trial import Trial, past_of, run_trial
 from scrapewatch.crawl import Context
@@ -20,7 +20,6 @@ from scrapewatch.crawl.pages import raise_for_obstacle
 from scrapewatch.formats import format_of
 from scrapewatch.history.past import Past
 from scrapewatch.model.errors import DriftError, SettingsError
-from scrapewatch.model.file_errors import writing
 from scrapewatch.model.values import Row, from_json
 from scrapewatch.model.wording import counted, listed
 from scrapewatch.project import Project
@@ -49,6 +48,13 @@ class Repair:
     after: str
     trial: Trial
     """Of the mended source."""
+
+    @property
+    def edit(self) -> list[str]:
+        """The lines that go and come, after `-` and `+`, each among its neighbours."""
+        diff = unified_diff(self.before.splitlines(), self.after.splitlines(), lineterm="", n=1)
+        # Its first three lines name the two files and the first place.
+        return [" …" if line.startswith("@@") else line for line in islice(diff, 3, None)]
 
     @property
     def lost(self) -> str:
@@ -84,28 +90,12 @@ def find_repair(source: Source, context: Context) -> Repair:
 
 def apply_repair(repair: Repair, project: Project, today: date) -> Iterator[str]:
     """Yields what it did. Fixtures of the old design stay, and are no longer tested."""
-    source, shops = repair.trial.source, project.settings.shops
-    _replace_file(project, source, repair.after)
+    source = repair.trial.source
+    save_text(project, source.file, repair.before, repair.after)
     yield f"Wrote {source.file}"
     if not repair.is_whole:
         return
-    saved = save_fixture(project.fixtures, source, shops, repair.trial.samples, today)
-    yield f"Wrote {saved.relative_to(project.root).as_posix()}/"
-    for fixture in fixtures_in_force(project.fixtures, source.name):
-        samples = fixture.read_again(source, shops)
-        if any(any(differences(fixture, samples, subject)) for subject in subjects_of(fixture)):
-            fixture.manifest.skip = f"shows the site before the repair of {today}"
-            fixture.write_manifest()
-            yield f"{fixture.folder.relative_to(project.root).as_posix()}/ shows the old design, and is now skipped."
-
-
-def _replace_file(project: Project, source: Source, text: str) -> None:
-    file = project.source_files()[source.name].resolve()
-    draft = file.with_name(f".{file.name}.new")
-    with writing(source.file):
-        draft.write_bytes(text.encode())
-        shutil.copymode(file, draft)
-        draft.replace(file)
+    yield from renew_fixtures(project, source, repair.trial.samples, today, "repair")
 
 
 def _recall(source: Source, project: Project, past: Past) -> Known:
