@@ -9,11 +9,12 @@ from scrapewatch.alerts.items import SourceRule, folded, plain_values
 from scrapewatch.diff import words
 from scrapewatch.model.runs import ChangeKind
 from scrapewatch.model.values import Row, Value, currency_column, is_number
-from scrapewatch.model.wording import counted
+from scrapewatch.model.wording import clipped, counted
 from scrapewatch.sources.alerts import When
 from scrapewatch.values.prices import plain_money
 
 _CHARACTERS_OF_EDITS = 30_000
+_MOST_LINES = 60
 
 
 class ItemEvent(NamedTuple):
@@ -73,11 +74,35 @@ def _changed(watch: SourceRule, event: ItemEvent) -> Explanation | None:
         for name in watch.rule.watched_fields or _without_currencies(after)
         if any(before.get(column) != after.get(column) for column in (name, currency_column(name)))
     ]
+    if watch.rule.lines:
+        return _changed_lines(watch, names, event)
     found = (_phrases_added(watch.phrases, before.get(name), after.get(name)) for name in names)
     if not names or (watch.phrases and not watch.accepts(set(chain.from_iterable(found)))):
         return None
     reasons, details = zip(*(_described(name, before, after) for name in names), strict=True)
     return Explanation("; ".join(reasons), tuple(chain.from_iterable(details)))
+
+
+def _changed_lines(watch: SourceRule, names: list[str], event: ItemEvent) -> Explanation | None:
+    """By `lines`. An edited line counts as one removed and one added, and `contains` searches those asked for."""
+    is_added = watch.rule.lines == "added"
+    reasons, lines = [], []
+    for name in names:
+        old, new = _lines_of(event.before.get(name)), _lines_of(event.after.get(name))
+        if found := words.added_lines(old, new) if is_added else words.added_lines(new, old):
+            reasons.append(f"{name} {'gained' if is_added else 'lost'} {counted(len(found), 'line')}")
+            lines += found
+    if not lines or not watch.accepts_words_of({"text": "\n".join(lines)}):
+        return None
+    details = [clipped(line, _CHARACTERS_OF_EDITS // _MOST_LINES) for line in lines[:_MOST_LINES]]
+    if len(lines) > _MOST_LINES:
+        details.append(f"And {len(lines) - _MOST_LINES:,} more, in the report.")
+    return Explanation("; ".join(reasons), tuple(details))
+
+
+def _lines_of(value: Value) -> list[str]:
+    entries = value if isinstance(value, list) else [value]
+    return [line for entry in entries for line in _in_words(entry).splitlines()]
 
 
 def _without_currencies(row: Row) -> list[str]:

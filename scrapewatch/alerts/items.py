@@ -1,12 +1,13 @@
 """An item as one rule sees it: its variants, its price and stock, and whether the rule applies to it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
 
+from scrapewatch.formats.fields import search
 from scrapewatch.model.values import Money, Row, Value, currency_column, digest, is_number
-from scrapewatch.sources.alerts import AlertRule
+from scrapewatch.sources.alerts import AlertRule, pattern_in
 from scrapewatch.sources.fields import FieldSpec
 
 
@@ -60,18 +61,20 @@ class SourceRule:
         return stock > 0 if isinstance(stock, int | Decimal) else None
 
     def applies_to(self, row: Row) -> bool:
-        """By `only`. In a list, one match is enough."""
-        return all(
+        """By `while_text`, `unless_text` and `only`. In a list, one match is enough."""
+        if self.rule.while_text and not _shows_any(self.rule.while_text, row):
+            return False
+        return not _shows_any(self.rule.unless_text, row) and all(
             str(wanted).casefold() in {str(each).casefold() for each in plain_values(row.get(name))}
             for name, wanted in self.rule.only.items()
         )
 
     def accepts_words_of(self, row: Row) -> bool:
-        """By `contains` and `not_contains`. Links are left out: all of a site's share the site's name."""
+        """By `contains` and `not_contains`."""
         rule = self.rule
         if not rule.contains and not rule.not_contains:
             return True
-        texts = [folded(each) for each in plain_values(row) if isinstance(each, str) and not _is_link(each)]
+        texts = list(map(folded, _texts(row)))
         return self.accepts({phrase for phrase in self.phrases if any(phrase in text for text in texts)})
 
     @cached_property
@@ -103,5 +106,19 @@ def folded(text: str) -> str:
     return " ".join(text.casefold().split())
 
 
+def _texts(row: Row) -> list[str]:
+    """Links are left out: all of a site's share the site's name."""
+    return [each for each in plain_values(row) if isinstance(each, str) and not _is_link(each)]
+
+
+def _shows_any(phrases: Iterable[str], row: Row) -> bool:
+    for phrase in phrases:
+        pattern = pattern_in(phrase)
+        for text in _texts(row):
+            if search(f"(?im){pattern}", text) if pattern else folded(phrase) in folded(text):
+                return True
+    return False
+
+
 def _is_link(text: str) -> bool:
-    return text.startswith(("http://", "https://")) and " " not in text
+    return text.startswith(("http://", "https://")) and len(text.split()) == 1

@@ -14,7 +14,7 @@ from scrapewatch.model.values import Money
 from scrapewatch.sources.types import Margin
 from scrapewatch.values.prices import plain_money
 
-FURTHER_FALL = Decimal("0.05")
+FURTHER_MOVE = Decimal("0.05")
 NO_QUIET = timedelta(0)
 
 
@@ -48,7 +48,7 @@ class Decision(NamedTuple):
 
 def may_alert(memory: Memory, price: Decimal, now: datetime, quiet: timedelta = NO_QUIET) -> bool:
     """A further fall of 5% always may. Else the watch must have re-armed, and `quiet` have passed."""
-    if memory.price is not None and price < memory.price and price <= memory.price * (1 - FURTHER_FALL):
+    if memory.price is not None and price < memory.price and price <= memory.price * (1 - FURTHER_MOVE):
         return True
     return memory.armed and (not quiet or memory.alerted_at is None or now - memory.alerted_at >= quiet)
 
@@ -68,6 +68,26 @@ def at_or_below(target: Money, memory: Memory, offer: ObservedPrice, quiet: time
         f"{plain_money(price)} is at or below the target of {plain_money(Money(target.amount, currency))}"
     )
     return _fired(memory, offer, reason)
+
+
+def at_or_above(target: Money, memory: Memory, offer: ObservedPrice) -> Decision:
+    """Fires on reaching the target, and again after going back under it or rising another 5%."""
+    price = offer.price
+    currency = target.currency or memory.currency or price.currency
+    if price.currency not in (None, currency):
+        return Decision(memory)
+    if price.amount < target.amount:
+        return Decision(Memory(currency=currency))
+    last = memory.price
+    has_risen = last is not None and price.amount > last and price.amount >= last * (1 + FURTHER_MOVE)
+    if offer.in_stock is False or not (memory.armed or has_risen):
+        return Decision(replace(memory, currency=currency))
+    goal = plain_money(Money(target.amount, currency))
+    reason = f"{plain_money(price)} is at or above the target of {goal}"
+    if last:
+        rise = _percent(price.amount - last, last)
+        reason += f", and {rise} above the last alert's {plain_money(Money(last, currency))}"
+    return Decision(Memory(False, price.amount, offer.seen_at, currency), reason)
 
 
 def moved(direction: Literal["down", "up"], by: Margin, memory: Memory, offer: ObservedPrice) -> Decision:

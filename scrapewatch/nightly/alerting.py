@@ -161,7 +161,7 @@ class _SourceRules:
         columns = {rule.field, currency_column(rule.field), watch.variant_list}
         is_reread = edit.baseline or bool(columns & edit.adopted)
         if is_reread:
-            memory = replace(memory, currency=None) if rule.when == "at_or_below" else Memory()
+            memory = replace(memory, currency=None) if rule.target is not None else Memory()
         decision = self._decide(watch, memory, item, variant, row)
         if decision.reason and self.queue.is_cooling(watch, item.key, variant):
             # Left as it was, the rule fires after the cooldown if the price still deserves it.
@@ -169,7 +169,7 @@ class _SourceRules:
         kept = None if decision.memory == _implied_memory(watch, row) else decision.memory
         if kept != stored:
             self.watching.remember(item.key, watch.id, variant, kept)
-        return None if is_reread and rule.when != "at_or_below" else decision.reason
+        return None if is_reread and rule.target is None else decision.reason
 
     def _decide(self, watch: SourceRule, memory: Memory, item: SeenItem, variant: str, row: Row) -> Decision:
         rule, price = watch.rule, watch.price(row)
@@ -177,7 +177,8 @@ class _SourceRules:
             return Decision(memory)
         offer = ObservedPrice(price, watch.in_stock(row), self.run.started)
         if rule.target is not None:
-            return prices.at_or_below(Money(rule.target, rule.currency), memory, offer)
+            reached = prices.at_or_above if rule.when == "at_or_above" else prices.at_or_below
+            return reached(Money(rule.target, rule.currency), memory, offer)
         if rule.by:
             return prices.moved("down" if rule.when == "down" else "up", rule.by, memory, offer)
         points = self.watching.prices(item.id, rule.field, "" if rule.field in item.row else variant)
@@ -187,7 +188,7 @@ class _SourceRules:
 def _implied_memory(watch: SourceRule, row: Row) -> Memory:
     """What a rule knows of an item from its values alone. Only a memory that differs from this is stored."""
     rule, price = watch.rule, watch.price(row)
-    if price and rule.when == "at_or_below":
+    if price and rule.target is not None:
         return Memory(currency=rule.currency or price.currency)
     if price and rule.by and watch.in_stock(row) is not False:
         return Memory(price=price.amount, currency=price.currency)

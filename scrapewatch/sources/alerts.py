@@ -5,15 +5,16 @@ from datetime import timedelta
 from decimal import Decimal
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, StringConstraints, field_validator, model_validator
+from pydantic import AfterValidator, Field, StringConstraints, TypeAdapter, field_validator, model_validator
 
 from scrapewatch.sources.base import Section
 from scrapewatch.sources.durations import Duration
 from scrapewatch.sources.fields import FieldSpec
-from scrapewatch.sources.types import CurrencyCode, Margin, OneOrMore, Positive
+from scrapewatch.sources.types import CurrencyCode, Margin, OneOrMore, Pattern, Positive
 
 When = Literal[
     "at_or_below",
+    "at_or_above",
     "down",
     "up",
     "lowest",
@@ -26,11 +27,36 @@ When = Literal[
     "broken",
     "recovered",
 ]
-Phrases = OneOrMore[Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]]
+_LIMIT_KEYS: dict[When, str] = {
+    "at_or_below": "target",
+    "at_or_above": "target",
+    "down": "by",
+    "up": "by",
+    "lowest": "days",
+}
+_OWN_OPTIONS: dict[str, When] = {
+    "fields": "changed",
+    "lines": "changed",
+    "remind": "broken",
+    "by": "undercut",
+}
+_ITEM_FILTERS = ("only", "contains", "not_contains", "while_text", "unless_text")
 
-_LIMIT_KEYS: dict[When, str] = {"at_or_below": "target", "down": "by", "up": "by", "lowest": "days"}
-_OWN_OPTIONS: dict[When, str] = {"changed": "fields", "broken": "remind", "undercut": "by"}
-_ITEM_FILTERS = ("only", "contains", "not_contains")
+
+def pattern_in(phrase: str) -> str | None:
+    """The regular expression, if the phrase is one between slashes."""
+    return phrase[1:-1] if len(phrase) > 2 and phrase[0] == phrase[-1] == "/" else None
+
+
+def _check_phrase(phrase: str) -> str:
+    if pattern := pattern_in(phrase):
+        TypeAdapter(Pattern).validate_python(pattern)
+    return phrase
+
+
+Phrase = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+Phrases = OneOrMore[Phrase]
+PhrasesOrPatterns = OneOrMore[Annotated[Phrase, AfterValidator(_check_phrase)]]
 
 
 class AlertRule(Section):
@@ -47,6 +73,12 @@ class AlertRule(Section):
     """The rule applies to the items that have these values."""
     contains: Phrases = ()
     not_contains: Phrases = ()
+    while_text: PhrasesOrPatterns = ()
+    """The rule fires only while the item's text has one of these."""
+    unless_text: PhrasesOrPatterns = ()
+    """The rule is silent while the item's text has one of these."""
+    lines: Literal["added", "removed"] | None = None
+    """`changed` tells only of these."""
     cooldown: Duration | None = None
     remind: Duration = timedelta(days=7)
     channels: OneOrMore[str] | None = None
@@ -68,7 +100,8 @@ class AlertRule(Section):
         needed = _LIMIT_KEYS.get(self.when)
         if needed and getattr(self, needed) is None:
             raise ValueError(f'`when = "{self.when}"` needs `{needed}`')
-        foreign = {*_LIMIT_KEYS.values(), *_OWN_OPTIONS.values()} - {needed, _OWN_OPTIONS.get(self.when)}
+        own = {needed, *(key for key, when in _OWN_OPTIONS.items() if when == self.when)}
+        foreign = {*_LIMIT_KEYS.values(), *_OWN_OPTIONS} - own
         foreign |= set() if self.is_about_items else set(_ITEM_FILTERS)
         for key in sorted(foreign & self.model_fields_set):
             if getattr(self, key) not in (None, {}):

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Sequence
 from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, PlainValidator, model_validator
+from pydantic import AfterValidator, BeforeValidator, PlainValidator, model_validator
 
 from scrapewatch.sources.base import Section
-from scrapewatch.sources.types import Css, check_css
+from scrapewatch.sources.types import check_css, xpath_in
 
 _ACTIONS = ("fill", "click", "select", "press", "wait")
 _LONGEST_WAIT = 600
@@ -16,18 +16,40 @@ def _as_text(given: Any) -> Any:
     return str(given) if type(given) is int else given
 
 
+def text_in(selector: str) -> str | None:
+    """The words in `text:Accept all`, which stands for the element that shows them."""
+    return selector.removeprefix("text:").strip() if selector.startswith("text:") else None
+
+
+def _check_target(selector: str) -> str:
+    if (expression := xpath_in(selector)) is not None:
+        from lxml import etree  # noqa: PLC0415 - few sources need lxml
+
+        try:
+            etree.XPath(expression)
+        except etree.XPathError:
+            raise ValueError(f"{selector!r} is not an XPath 1.0 expression") from None
+    elif not text_in(selector):
+        check_css(selector)
+    return selector
+
+
+Target = Annotated[str, AfterValidator(_check_target)]
+"""CSS, XPath, or `text:` and the element's words."""
+
+
 def _selector_or_seconds(given: Any) -> str | float:
     if isinstance(given, str):
-        return check_css(given)
+        return _check_target(given)
     if type(given) not in (int, float) or not 0 < given <= _LONGEST_WAIT:
         raise ValueError(f"should be a selector, or up to {_LONGEST_WAIT} seconds")
     return float(given)
 
 
 class Step(Section):
-    fill: Css | None = None
-    click: Css | None = None
-    select: Css | None = None
+    fill: Target | None = None
+    click: Target | None = None
+    select: Target | None = None
     press: str | None = None
     """A key for the element that has the focus. With a `value`, it is a selector, and the value is the key."""
     wait: Annotated[str | float, PlainValidator(_selector_or_seconds, str | float)] | None = None
@@ -44,7 +66,7 @@ class Step(Section):
         if (self.click or self.wait) and self.value is not None:
             raise ValueError(f"`{actions[0]}` takes no `value`")
         if self.press and self.value:
-            check_css(self.press)
+            _check_target(self.press)
         return self
 
     @property

@@ -111,3 +111,17 @@ def test_a_mistake_in_a_step_is_named(site, scratch, steps, settings, words):
     with pytest.raises(SettingsError) as raised:
         scratch.open().sources()
     assert words in str(raised.value)
+
+
+@pytest.mark.parametrize(
+    "target",
+    ["text:accept", "text:Accept", "/html/body/div/button[2]", "xpath://button[last()]", "text:yes/ja"],
+)
+def test_a_step_finds_its_element_by_xpath_or_by_its_words(site, scratch, target):
+    site.routes["/"] = html(
+        """<div><p>Accept</p><button>Do not accept</button>
+        <button aria-label="Accept" onclick="list.innerHTML = `<li data-id=${zip.value}>`">Say yes/ja now</button>
+        </div><label>Post code <input id=zip></label><ul id=list></ul>"""
+    )
+    define(site, scratch, f'{{ fill = "text:post code", value = "E1" }}, {{ click = "{target}" }}')
+    assert (scratch.night().failure, set(scratch.items())) == (None, {"E1"})

@@ -253,3 +253,64 @@ def test_a_document_goes_by_its_key(shop, site, scratch):
         site.routes["/"] = html(f'<main id="terms"><p>{FILLER * 3} {month}</p></main>')
         scratch.night()
     assert shop.alerts() == ["terms: text was edited in 1 place"]
+
+
+def test_at_or_above_fires_on_crossing_and_on_a_further_rise(shop):
+    shop.rules('when = "at_or_above"\ntarget = 120')
+    prices = [100, 120, 123, 126, 110, "130 out", "$140", 121]
+    met = "EUR is at or above the target of 120 EUR"
+    assert [(price, *alerts) for price in prices if (alerts := shop.night(kettle=price))] == [
+        (120, f"kettle: 120 {met}"),
+        (126, f"kettle: 126 {met}, and 5% above the last alert's 120 EUR"),
+        (121, f"kettle: 121 {met}"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("option", "fired"),
+    [
+        ('while_text = "ON  sale"', [False, True, True, False]),
+        ("while_text = ['never', '/^on sale, \\d+/']", [False, True, True, False]),
+        ('unless_text = "sold out"', [False, True, True, False]),
+        ('unless_text = ["/2\\\\d$/", "sold out"]', [False, True, False, False]),
+    ],
+)
+def test_a_rule_can_wait_on_a_text(catalogue, option, fired):
+    catalogue.rules(f'when = "changed"\n{option}')
+    catalogue.night("Sold out until May")
+    texts = ["Sold out until June", "On sale, 40", "On sale, 25", "Sold out"]
+    assert [bool(catalogue.night(text)) for text in texts] == fired
+
+
+@pytest.mark.parametrize(
+    ("option", "told"),
+    [
+        ('lines = "added"', [["Welder"], [], ["Night cook"]]),
+        ('lines = "removed"', [[], ["Baker"], ["Cook"]]),
+        ('lines = "added"\ncontains = "cook"', [[], [], ["Night cook"]]),
+    ],
+)
+def test_changed_can_tell_of_added_or_removed_lines_alone(site, scratch, option, told):
+    scratch.source(f'url = "{site.url}/"\nformat = "text"\n[[alerts]]\nwhen = "changed"\n{option}')
+    for jobs in ("Cook,Baker", "Cook,Baker,Welder", "Cook,Welder", "Night cook,Welder"):
+        site.routes["/"] = html(
+            "<h1>Our vacancies</h1>" + "".join(f"<p>{job}</p>" for job in jobs.split(","))
+        )
+        scratch.run()
+    details = dict(scratch.sql("SELECT run, details FROM alerts"))
+    assert [json.loads(details.get(run, "[]")) for run in (2, 3, 4)] == told
+
+
+@pytest.mark.parametrize(
+    ("rule", "words"),
+    [
+        ('when = "at_or_above"', "needs `target`"),
+        ('when = "new_item"\nlines = "added"', "`lines` has no meaning"),
+        ('when = "broken"\nunless_text = "x"', "`unless_text` has no meaning"),
+        ('when = "changed"\nwhile_text = "/(/"', "while_text.*not a regular expression"),
+    ],
+)
+def test_a_misplaced_option_is_named(shop, rule, words):
+    shop.rules(rule)
+    with pytest.raises(SettingsError, match=words):
+        shop.night(kettle=1)

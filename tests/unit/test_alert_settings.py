@@ -15,7 +15,7 @@ def test_a_target_keeps_the_digits_that_were_typed():
 @pytest.mark.parametrize(
     ("section", "given", "message"),
     [
-        (AlertRule, {"when": "cheap"}, "when: should be 'at_or_below', 'down'"),
+        (AlertRule, {"when": "cheap"}, "when: should be 'at_or_below', 'at_or_above'"),
         (AlertRule, {"when": "at_or_below"}, "needs `target`"),
         (AlertRule, {"when": "down", "by": "a lot"}, "by: should be an amount, such as 5"),
         (AlertRule, {"when": "new_item", "days": 3}, "`days` has no meaning"),

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from scrapewatch.diff import words
-from scrapewatch.diff.words import added_words, compare, excerpt, interleaved, marked, passages
+from scrapewatch.diff.words import added_lines, compare, excerpt, interleaved, marked, passages
 
 FILLER = [f"w{number}" for number in range(300)]
 
@@ -16,7 +16,6 @@ def test_every_edit_is_shown_with_its_context():
     before = "The fee is £5 a month. One two three four five six. You may cancel at any time you like."
     after = "The fee is £7 a month. One two three four five six. You may not cancel at any time you like."
     assert edits(before, after) == ["… fee is [-£5-] {+£7+} a month. …", "… You may {+not+} cancel at …"]
-    assert added_words(before, after) == ["£7", "not"]
 
 
 def test_edits_that_lie_close_share_a_passage():
@@ -28,7 +27,7 @@ def test_a_line_that_came_or_went_is_shown_whole(number):
     lines = [f"Clause {each} holds here." for each in range(4)]
     whole, less = "\n".join(lines), "\n".join(lines[:number] + lines[number + 1 :])
     assert edits(whole, less, context=0) == [f"[-{lines[number]}-]"]
-    assert added_words(less, whole) == [lines[number]]
+    assert added_lines(less.splitlines(), lines) == [lines[number]]
 
 
 def test_json_is_compared_by_member():

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from playwright.sync_api import Error as BrowserError
-from playwright.sync_api import Locator, Page
+from playwright.sync_api import Frame, Locator, Page
 from playwright.sync_api import TimeoutError as BrowserTimeoutError
 
 from scrapewatch.fetch.browser.relay import Relay
@@ -15,8 +15,8 @@ from scrapewatch.fetch.session import Session, Verify
 from scrapewatch.formats.documents import has_match
 from scrapewatch.model.errors import DriftError, InfraError, TimedOutError
 from scrapewatch.model.web import Response
-from scrapewatch.sources.steps import Step
-from scrapewatch.sources.types import split_selector
+from scrapewatch.sources.steps import Step, text_in
+from scrapewatch.sources.types import split_selector, xpath_in
 
 MAX_REQUESTS_PER_PAGE = 500
 _TICK = 0.05
@@ -155,9 +155,11 @@ class Tab:
 
     def _find(self, selector: str) -> Locator | None:
         """The first that is visible, in the page, its open shadow roots or its frames."""
-        css = _CONTAINS.sub(r":has-text(\1)", split_selector(selector)[0])
-        locators = (frame.locator(f"css={css}").filter(visible=True) for frame in self._snapshots.frames())
-        return next((locator.first for locator in locators if locator.count()), None)
+        for frame in self._snapshots.frames():
+            for locator in _locators(frame, selector):
+                if (visible := locator.filter(visible=True)).count():
+                    return visible.first
+        return None
 
     def _pause(self, seconds: float) -> None:
         self._page.wait_for_timeout(min(seconds, self._session.seconds_left()) * 1000)
@@ -211,6 +213,25 @@ class Tab:
                     f"{self._page.url} did not finish loading within {self._timeout:g} s", "raise `timeout`"
                 ) from None
             raise InfraError(f"the browser failed on {self._page.url}: {first_line(error)}") from None
+
+
+def _locators(frame: Frame, selector: str) -> list[Locator]:
+    """The best first. A banner's prose often has its button's words too, and "Accept" is in "Do not accept"."""
+    if expression := xpath_in(selector):
+        return [frame.locator(f"xpath={expression.removesuffix('/@href')}")]
+    if not (words := text_in(selector)):
+        css = _CONTAINS.sub(r":has-text(\1)", split_selector(selector)[0])
+        return [frame.locator(f"css={css}")]
+    escaped = (re.escape(word).replace("/", r"\/") for word in words.split())
+    whole = re.compile(r"^\s*" + r"\s+".join(escaped) + r"\s*$", re.IGNORECASE)
+    return [
+        frame.get_by_role("button", name=whole),
+        frame.get_by_label(whole),
+        frame.get_by_placeholder(whole),
+        frame.get_by_text(whole),
+        frame.get_by_role("button", name=words),
+        frame.get_by_text(words),
+    ]
 
 
 @contextmanager
