@@ -130,9 +130,9 @@ def marked(passage: Sequence[Span]) -> str:
     return "".join(parts).strip()
 
 
-def added_words(before: str, after: str) -> list[str]:
-    """Each run of words that the new text has and the old one lacked."""
-    return [" ".join(text.split()) for kind, text in compare(before, after) if kind == "added"]
+def added_lines(old: list[str], new: list[str]) -> list[str]:
+    kept = {place for _, start, length in _matches(old, new) for place in range(start, start + length)}
+    return [line for place, line in enumerate(new) if place not in kept]
 
 
 def _aligned(old: list[str], new: list[str]) -> list[_Match]:
