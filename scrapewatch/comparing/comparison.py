@@ -40,6 +40,8 @@ class Comparison:
     offers: dict[ItemId, ShopOffer]
     products: list[ComparedProduct]
     suggestions: list[Suggestion]
+    decided: UserPairs
+    """What the file of pairs says."""
     links: list[Link]
     """What the next night builds on."""
     mistakes: list[str]
@@ -81,6 +83,7 @@ def compare_shops(project: Project, history: History, settings: CompareSettings,
         offers,
         [ComparedProduct(in_order(*match.items), match.pairs, settings.mine) for match in matching.matches],
         [Suggestion._make([*in_order(pair.one, pair.other), pair.reason]) for pair in matching.suggestions],
+        pairs,
         _links_to_keep(matching, earlier, offers),
         [*_unfit_sources(settings.name, shops, list(files), shapes), *pairs.mistakes],
         pairs.unused,
@@ -100,10 +103,14 @@ def _offers(
         )
 
 
-def _user_pairs(project: Project, settings: CompareSettings, offers: Mapping[ItemId, ShopOffer]) -> UserPairs:
+def pairs_text(project: Project, settings: CompareSettings) -> str:
     file = project.root / settings.pairs_file
+    return read_text(file, settings.pairs_file) if file.exists() else ""
+
+
+def _user_pairs(project: Project, settings: CompareSettings, offers: Mapping[ItemId, ShopOffer]) -> UserPairs:
     try:
-        text = read_text(file, settings.pairs_file) if file.exists() else ""
+        text = pairs_text(project, settings)
     except SettingsError as error:
         return UserPairs(mistakes=[str(error)])
     return read_pairs(text, settings, offers.values())

@@ -19,6 +19,8 @@ class UserPairs:
     mistakes: list[str] = field(default_factory=list)
     unused: list[str] = field(default_factory=list)
     """About lines that name no listed item. The item may only be away, so these are no mistakes."""
+    lines: dict[int, frozenset[ItemId]] = field(default_factory=dict)
+    """The pair that each line is about, by its number."""
 
 
 def reference(offer: ShopOffer) -> str:
@@ -28,9 +30,13 @@ def reference(offer: ShopOffer) -> str:
 
 def read_pairs(text: str, settings: CompareSettings, offers: Iterable[ShopOffer]) -> UserPairs:
     side = rf"({'|'.join(map(re.escape, settings.sources))}) ?: ?(.+?)"
-    form = re.compile(rf"{side} ?(!=|≠|==?) ?{side}(?: #.*)?", re.IGNORECASE)
+    form = re.compile(rf"{side} ?(!=|≠|==?) ?{side}( #.*)?", re.IGNORECASE)
     found, items = UserPairs(), _by_reference(list(offers)) if text else {}
     said: dict[frozenset[ItemId], bool] = {}
+
+    def find(source: str, key: str) -> ItemId | None:
+        return items.get((source.casefold(), key)) or items.get((source.casefold(), key.casefold()))
+
     for number, written in enumerate(text.splitlines(), 1):
         line, place = " ".join(written.split()), f"{settings.pairs_file}: line {number}"
         if not line or line.startswith("#"):
@@ -41,10 +47,8 @@ def read_pairs(text: str, settings: CompareSettings, offers: Iterable[ShopOffer]
             found.mistakes.append(f"{place}: should read `{one}: KEY = {other}: KEY`, or the same with `!=`")
             continue
         sides = [(parts[1], parts[2]), (parts[4], parts[5])]
-        named = [
-            items.get((source.casefold(), key)) or items.get((source.casefold(), key.casefold()))
-            for source, key in sides
-        ]
+        # What looks like a comment may be the end of a key.
+        named = [find(*sides[0]), find(parts[4], parts[5] + (parts[6] or "")) or find(*sides[1])]
         if not (named[0] and named[1]):
             source, key = sides[named.index(None)]
             found.unused.append(f"{place}: `{source}` lists no item `{key}`")
@@ -53,6 +57,7 @@ def read_pairs(text: str, settings: CompareSettings, offers: Iterable[ShopOffer]
         if said.setdefault(frozenset(link), is_same) != is_same:
             found.mistakes.append(f"{place}: an earlier line says the opposite, so the pair stays apart")
         (found.confirmed if is_same else found.forbidden).append(link)
+        found.lines[number] = frozenset(link)
     return found
 
 

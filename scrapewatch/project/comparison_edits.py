@@ -10,7 +10,7 @@ from scrapewatch.project.folder import SETTINGS_FILE, Project
 
 def renamed_in_comparisons(project: Project, old: str, new: str) -> dict[Path, str]:
     """The new text of each file that names the source. Comments and layout stay."""
-    affected = [each for each in project.settings.compare if old in each.sources]
+    affected = [each for each in project.settings.compare if old in each.sources or old == each.rates]
     if not affected:
         return {}
     import tomlkit  # noqa: PLC0415 - every night loads this module, and only a rename needs it
@@ -19,8 +19,11 @@ def renamed_in_comparisons(project: Project, old: str, new: str) -> dict[Path, s
     for table in settings.get("compare", []):
         if old in table["sources"]:
             table["sources"][table["sources"].index(old)] = new
-        if table.get("mine") == old:
-            table["mine"] = new
+        for key in ("mine", "rates"):
+            if table.get(key) == old:
+                table[key] = new
+        if old in table.get("shipping", {}):
+            table["shipping"][new] = table["shipping"].pop(old)
     texts = {project.root / SETTINGS_FILE: tomlkit.dumps(settings)}
     as_a_side = re.compile(rf"((?:^|[=≠])[ \t]*){re.escape(old)}(?=[ \t]*:)", re.MULTILINE | re.IGNORECASE)
     for name in (each.pairs_file for each in affected if (project.root / each.pairs_file).exists()):
@@ -33,4 +36,5 @@ def renamed_in_comparisons(project: Project, old: str, new: str) -> dict[Path, s
 def write_texts(texts: dict[Path, str]) -> None:
     for file, text in texts.items():
         with writing(file):
+            file.parent.mkdir(exist_ok=True)
             file.write_text(text, "utf-8", newline="")

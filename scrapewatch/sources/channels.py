@@ -1,11 +1,13 @@
-"""The `[channels.NAME]` tables of scrapewatch.toml: where alerts go."""
+"""The `[channels.NAME]` and `[[digests]]` tables of scrapewatch.toml: where messages go, and how often."""
 
 import re
+from datetime import timedelta
 from typing import Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
 from scrapewatch.sources.base import Section
+from scrapewatch.sources.durations import Duration
 
 ChannelKind = Literal["email", "webhook", "apprise"]
 
@@ -56,3 +58,15 @@ class Channel(Section):
     @property
     def address(self) -> str:
         return self.email or self.webhook or self.apprise or ""
+
+
+class DigestSettings(Section):
+    channel: str
+    every: Duration = timedelta(days=1)
+
+    @field_validator("every")
+    @classmethod
+    def _is_whole_days(cls, every: timedelta) -> timedelta:
+        if every % timedelta(days=1):
+            raise ValueError('should be whole days, such as "1d" or "7d"')
+        return every
