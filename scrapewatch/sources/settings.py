@@ -5,7 +5,7 @@ from typing import Annotated, Self
 from pydantic import Field, field_validator, model_validator
 
 from scrapewatch.sources.base import Section, nearest
-from scrapewatch.sources.channels import Channel
+from scrapewatch.sources.channels import Channel, DigestSettings
 from scrapewatch.sources.comparisons import CompareSettings
 from scrapewatch.sources.proxy import Proxy
 from scrapewatch.sources.shops import Shop
@@ -38,6 +38,7 @@ class Settings(Section):
     shops: tuple[Shop, ...] = ()
     triage: tuple[TriageRule, ...] = ()
     compare: tuple[CompareSettings, ...] = ()
+    digests: tuple[DigestSettings, ...] = ()
 
     @field_validator("compare")
     @classmethod
@@ -45,6 +46,15 @@ class Settings(Section):
         if len({each.name.casefold() for each in comparisons}) < len(comparisons):
             raise ValueError("two comparisons have the same name")
         return comparisons
+
+    @model_validator(mode="after")
+    def _digests_have_channels(self) -> Self:
+        for name in (each.channel for each in self.digests):
+            if name not in self.channels:
+                raise ValueError(f"digests: there is no channel `{name}`{nearest(name, list(self.channels))}")
+        if len(set(self.digests)) < len(self.digests):
+            raise ValueError("digests: two have the same `channel` and `every`")
+        return self
 
     @model_validator(mode="after")
     def _usage_goes_to_a_webhook(self) -> Self:
