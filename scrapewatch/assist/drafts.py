@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from scrapewatch.assist.guess.page import root_of
 from scrapewatch.assist.guess.paging import PageLinks
-from scrapewatch.assist.guess.result import NEXT_REMEDY, Guess, Said, Unsure
+from scrapewatch.assist.guess.result import Guess, Said, Unsure, field_doubt, paging_doubt
 from scrapewatch.assist.looking import Landing
 from scrapewatch.assist.samples import read_samples
 from scrapewatch.assist.source_text import written
@@ -135,18 +135,19 @@ def _link_left(draft: Draft) -> str | None:
 def _doubts_about_rows(draft: Draft, guess: Guess, landing: Landing) -> Iterator[Unsure]:
     trial = draft.trial
     if not trial.source.key_fields:
-        yield Unsure("nothing tells the rows apart, so no change can be reported", _KEY_REMEDY)
+        yield Unsure("nothing tells the rows apart, so no change can be reported", _KEY_REMEDY, "key")
     elif (
         trial.source.door == "http"
         and "url" not in guess.settings
         and not draft.shows_the_items_of(landing.page)
     ):
-        yield Unsure("a second load of the page gave other keys, so its items would come and go", _KEY_REMEDY)
+        yield Unsure(
+            "a second load of the page gave other keys, so its items would come and go", _KEY_REMEDY, "key"
+        )
     if problem := next((each for each in trial.findings.problems if each.field), None):
         rows = counted(trial.findings.check.parse_errors, "row")
-        yield Unsure(
-            f"`{problem.field}` cannot be read in {rows} ({problem.message})",
-            f"show the right value with `--example {problem.field}=VALUE`",
+        yield field_doubt(
+            str(problem.field), f"`{problem.field}` cannot be read in {rows} ({problem.message})"
         )
 
 
@@ -156,14 +157,16 @@ def _doubts_about_the_end(draft: Draft, guess: Guess) -> Iterator[Unsure]:
     if not draft.has_reached_the_end or draft.rows in totals:
         return
     if totals and min(totals) > draft.rows and not extent.starts_later:
-        yield Unsure(
-            f"the page states {counted(min(totals), 'result')} and the walk found {draft.rows:,}", NEXT_REMEDY
+        yield paging_doubt(
+            f"the page states {counted(min(totals), 'result')} and the walk found {draft.rows:,}"
         )
     elif extent.sign_of_more and not draft.settings.get("pages"):
-        yield Unsure(f"there may be more rows: the page has {extent.sign_of_more}", NEXT_REMEDY)
+        yield paging_doubt(f"there may be more rows: the page has {extent.sign_of_more}")
     elif link := _link_left(draft):
         yield Unsure(
-            f"the walk ended on a page that still leads to {link}", "set `pages.next` to that link's selector"
+            f"the walk ended on a page that still leads to {link}",
+            "set `pages.next` to that link's selector",
+            "pages",
         )
     elif draft.trial.source.pages.number and draft.rows <= guess.rows:
-        yield Unsure("the page leads to a second one, but paging by number found no rows there", NEXT_REMEDY)
+        yield paging_doubt("the page leads to a second one, but paging by number found no rows there")

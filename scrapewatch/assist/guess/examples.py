@@ -22,7 +22,7 @@ def fields_by_example(columns: Sequence[Column], examples: Mapping[str, str], lo
         fits = [(fit, column) for column in columns if (fit := _fit(column, example, locale)) is not None]
         if fits:
             _, column = min(fits, key=lambda pair: _doubt(*pair))
-            fields.add(name, column, **_settings(name, example, column))
+            fields.add(name, column, **settings_for(name, example, column))
     return fields
 
 
@@ -57,7 +57,7 @@ def _amount(text: str, locale: str | None) -> Decimal | None:
         return None
 
 
-def _settings(name: str, example: str, column: Column) -> Said:
+def settings_for(name: str, example: str, column: Column) -> Said:
     is_number = (
         _NUMBER.fullmatch(example) and not re.search(r"[^\W\d]", example) and not ID_NAME.fullmatch(name)
     )

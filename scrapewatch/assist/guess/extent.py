@@ -10,7 +10,7 @@ from scrapewatch.assist.guess import paging_words as words
 from scrapewatch.assist.guess.faint_pagers import faint_pager
 from scrapewatch.assist.guess.layout import PageLayout
 from scrapewatch.assist.guess.paging import PageLinks, is_in_a_pager, label_of, numbering, says_next
-from scrapewatch.assist.guess.result import NEXT_REMEDY, ONE_PAGE, Extent, Said, Unsure
+from scrapewatch.assist.guess.result import ONE_PAGE, Extent, Said, Unsure, paging_doubt
 from scrapewatch.assist.guess.selectors import having_text, names, selector_for
 from scrapewatch.formats.documents import joined
 from scrapewatch.model.errors import SettingsError
@@ -39,7 +39,7 @@ def paging_of(
         return pagings[0], Extent(_to_try(pagings[1:]), totals, "", links.starts_later), []
     onward = links.next_beside(rows)
     if onward and (pagings := links.pagings(onward)):
-        doubt = Unsure(f"the link taken for the next page leads to {onward.url}", NEXT_REMEDY)
+        doubt = paging_doubt(f"the link taken for the next page leads to {onward.url}")
         return (
             pagings[0],
             Extent(_to_try(pagings[1:]), totals, "", links.starts_later),

@@ -190,7 +190,12 @@ def _date(columns: Sequence[Column], fields: Fields) -> None:
 def _lists(columns: Sequence[Column], fields: Fields) -> None:
     for column in sorted(columns, key=lambda column: column.rank):
         is_a_list = column.is_list and _is_plain_text(column) and column.length < 40 and not column.is_money
-        if is_a_list and (label := _label(column)) and label not in _COUNTERS and not fields.overlaps(column):
+        if (
+            is_a_list
+            and (label := label_of_column(column))
+            and label not in _COUNTERS
+            and not fields.overlaps(column)
+        ):
             fields.add(_PLURALS.get(label, label.removesuffix("s") + "s"), column, many=True)
 
 
@@ -203,7 +208,11 @@ def _others(columns: Sequence[Column], fields: Fields) -> None:
         if not speaks_of_stock(column)
     ]
     for column in usable:
-        if len(fields.said) < MOST_FIELDS and (label := _label(column)) and not fields.overlaps(column):
+        if (
+            len(fields.said) < MOST_FIELDS
+            and (label := label_of_column(column))
+            and not fields.overlaps(column)
+        ):
             fields.add(label, column, **_kind_of(label, column))
     is_known = "name" in fields.said and ("url" in fields.said or any(map(ID_NAME.fullmatch, fields.said)))
     names = ["text"] if is_known else ["text", *(f"text_{number}" for number in range(2, 6))]
@@ -244,7 +253,7 @@ def _usual_name(column: Column) -> str | None:
     )
 
 
-def _label(column: Column) -> str | None:
+def label_of_column(column: Column) -> str | None:
     """From the table's heading, else from the selector."""
     word, usual = _own_word(column), _usual_name(column)
     if heading := as_name(column.heading):

@@ -18,7 +18,16 @@ from scrapewatch.assist.guess.keys import SecondLoad, guess_keys
 from scrapewatch.assist.guess.paging import PageLinks
 from scrapewatch.assist.guess.product import guess_product, shows_a_product
 from scrapewatch.assist.guess.prose import is_prose
-from scrapewatch.assist.guess.result import Guess, Hints, Said, Unsure, keeping_history, no_such_list
+from scrapewatch.assist.guess.result import (
+    Answer,
+    Guess,
+    Hints,
+    Said,
+    Unsure,
+    field_doubt,
+    keeping_history,
+    no_such_list,
+)
 from scrapewatch.assist.guess.rows import Rows, likely_rows
 from scrapewatch.assist.guess.selectors import most
 from scrapewatch.formats.documents import HtmlDocument
@@ -45,7 +54,7 @@ def guess_source(response: Response, hints: Hints, again: Response | None = None
     """`again` is a second load of the page, which shows what changes at every visit."""
     page = _Page(response, hints, again)
     listing = None if hints.kind == "product" else page.listing()
-    if hints.kind == "listing" or hints.list_number:
+    if hints.kind == "listing" or hints.list_number or hints.rows:
         return listing
     product = guess_product(response, hints)
     rows = next(iter(page.lists), None) if listing else None
@@ -68,6 +77,9 @@ class _Page:
 
     @cached_property
     def _candidates(self) -> list[Rows]:
+        if told := self._hints.rows:
+            nodes = list({node.mem_id: node for node in self._root.css(told)}.values())
+            return [Rows(told, nodes, heads=nodes)] if nodes else []
         onward = self.links.next
         pagers = [onward.shown_link] if onward and onward.is_sure else []
         mark = next(
@@ -88,6 +100,8 @@ class _Page:
     def listing(self) -> Guess | None:
         """Rows that are shown go before rows in a script, unless the script has more to offer."""
         shown = next(self._shown_listings(), None)
+        if self._hints.rows:
+            return shown
         if shown and shown.is_convincing and (self._hints.list_number or "price" in shown.settings["fields"]):
             return shown
         embedded = self._embedded_listing()
@@ -138,7 +152,7 @@ class _Page:
         return Guess(keeping_history(settings), len(rows.nodes), unsure, (), wider_key, extent)
 
     def _doubts_about(self, rows: Rows, fields: Fields) -> Iterator[Unsure]:
-        if self._hints.list_number or self._hints.examples:
+        if self._hints.list_number or self._hints.examples or self._hints.rows:
             return
         rival = next((each for each in self.lists if each is not rows), None)
         number = self.lists.index(rows) + 1
@@ -147,16 +161,17 @@ class _Page:
             yield Unsure(
                 f"the page has a second list: {_described(rival)}",
                 f"`--list {self.lists.index(rival) + 1}` takes that one, and {keep}",
+                "rows",
+                [Answer("Take the other list", {"list_number": self.lists.index(rival) + 1})],
             )
         elif not rows.is_listing or number > 1 or (rows.share < _SMALL_SHARE and not rows.is_paged):
             yield Unsure(
                 "these rows may be a menu or a side bar",
                 f"`--example name=VALUE` finds another list, and {keep}",
+                "rows",
             )
         elif _lacks_names(fields):
-            yield Unsure(
-                "a name was not found in every row", "give the first row's with `--example name=VALUE`"
-            )
+            yield field_doubt("name", "a name was not found in every row")
 
     def _embedded_listing(self) -> Guess | None:
         guess = guess_rows(script_data(self._root.parser), self._hints, only_items=True)

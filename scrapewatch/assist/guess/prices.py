@@ -8,7 +8,7 @@ from selectolax.lexbor import LexborNode
 
 from scrapewatch.assist.guess.chosen import Fields, best
 from scrapewatch.assist.guess.columns import Column
-from scrapewatch.assist.guess.result import Unsure
+from scrapewatch.assist.guess.result import Unsure, field_doubt
 from scrapewatch.assist.guess.selectors import most
 from scrapewatch.reading.elements import attribute, children, own_text
 from scrapewatch.reading.page import is_hidden
@@ -23,7 +23,6 @@ _OTHER_AMOUNT = re.compile(
     re.IGNORECASE,
 )
 _REDUCED = re.compile(r"sale|special|new|now|final|offer|current|promo|reduced|discounted", re.IGNORECASE)
-_REMEDY = "give the first row's price with `--example price=VALUE`"
 _MOST_JOINED = 8
 
 
@@ -43,7 +42,9 @@ def add_price(columns: Sequence[Column], fields: Fields) -> None:
             fields.unsure += _doubts_about(price, free)
             return
     if any(column.coverage >= 0.5 for column in free):
-        fields.unsure.append(Unsure("the rows show amounts, but none could be read as the price", _REMEDY))
+        fields.unsure.append(
+            field_doubt("price", "the rows show amounts, but none could be read as the price")
+        )
 
 
 def _doubt(column: Column, others: Sequence[Column]) -> tuple[object, ...]:
@@ -64,9 +65,9 @@ def _doubt(column: Column, others: Sequence[Column]) -> tuple[object, ...]:
 def _doubts_about(price: Column, others: Sequence[Column]) -> list[Unsure]:
     example = price.filled[0]
     if price.readable < 0.85 * max([price.coverage, *(column.coverage for column in others)]):
-        return [Unsure("some rows show an amount that `price` does not read", _REMEDY)]
+        return [field_doubt("price", "some rows show an amount that `price` does not read")]
     if _is_undercut(price, others) or (_is_another_amount(price) and len(others) > 1):
-        return [Unsure(f"`price` ({example}) may not be what a buyer pays", _REMEDY)]
+        return [field_doubt("price", f"`price` ({example}) may not be what a buyer pays")]
     for other in others:
         is_as_good = _doubt(other, others)[:8] == _doubt(price, others)[:8] and not other.nests_with(price)
         is_named_alike = bool(_PRICE_NAME.search(other.css)) >= bool(_PRICE_NAME.search(price.css))
@@ -76,7 +77,11 @@ def _doubts_about(price: Column, others: Sequence[Column]) -> list[Unsure]:
             and not most([*zip(price.amounts, other.amounts, strict=True)], _are_equal)
         ):
             return [
-                Unsure(f"each row shows two prices, and {example} was taken, not {other.filled[0]}", _REMEDY)
+                field_doubt(
+                    "price",
+                    f"each row shows two prices, and {example} was taken, not {other.filled[0]}",
+                    other.filled[:1],
+                )
             ]
     return []
 

@@ -27,6 +27,16 @@ class Hints:
     next_page: str | None = None
     """The second page's address, or `ONE_PAGE`."""
     key: Sequence[str] = ()
+    rows: str | None = None
+    """The selector of the rows, where the user has pointed at them."""
+
+
+class Answer(NamedTuple):
+    """One way to settle a doubt otherwise than the guess did."""
+
+    label: str
+    hints: Mapping[str, Any]
+    """The fields of `Hints` to replace."""
 
 
 class Unsure(NamedTuple):
@@ -34,12 +44,25 @@ class Unsure(NamedTuple):
     """What to look at."""
     remedy: str
     """The option that settles it."""
+    about: str = ""
+    """The setting in doubt: `format`, `rows`, `pages`, `key` or `fields.NAME`."""
+    answers: Sequence[Answer] = ()
 
     def __str__(self) -> str:
         return f"unsure: {with_public_urls(self.doubt)}; {self.remedy}"
 
 
-NEXT_REMEDY = f"give the second page's address with `--next URL`, or say `--next {ONE_PAGE}`"
+def paging_doubt(doubt: str) -> Unsure:
+    remedy = f"give the second page's address with `--next URL`, or say `--next {ONE_PAGE}`"
+    return Unsure(doubt, remedy, "pages", [Answer("There is only one page", {"next_page": ONE_PAGE})])
+
+
+def field_doubt(name: str, doubt: str, others: Sequence[str] = ()) -> Unsure:
+    """`others` are values that the field may rather have."""
+    answers = [Answer(f"The {name} is {value}", {"examples": {name: value}}) for value in others]
+    return Unsure(
+        doubt, f"give the first row's {name} with `--example {name}=VALUE`", f"fields.{name}", answers
+    )
 
 
 @dataclass(frozen=True)
