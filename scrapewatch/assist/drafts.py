@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from scrapewatch.assist.guess.page import root_of
-from scrapewatch.assist.guess.paging import PageLinks
 from scrapewatch.assist.guess.result import Guess, Said, Unsure, field_doubt, paging_doubt
 from scrapewatch.assist.looking import Landing
 from scrapewatch.assist.samples import read_samples
@@ -15,6 +14,7 @@ from scrapewatch.model.values import Row
 from scrapewatch.model.web import Response
 from scrapewatch.model.wording import counted
 from scrapewatch.project.loading import parse_source
+from scrapewatch.reading.next_page import PageLinks
 
 PAGES_TRIED = 5
 _KEY_REMEDY = "name the fields that tell them apart with `--key FIELD`"

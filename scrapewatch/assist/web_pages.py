@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from scrapewatch.assist.guess.extent import done_marker
 from scrapewatch.assist.guess.page import guess_source, root_of
+from scrapewatch.assist.guess.paging import done_marker
 from scrapewatch.assist.guess.result import Guess, Hints
 from scrapewatch.assist.looking import Landing, Look, looking_at, probe_for
 from scrapewatch.model.errors import InfraError

@@ -27,11 +27,15 @@ def address_key(url: str, strictness: Same) -> tuple[str, str]:
         return without_fragment(url), ""
     if strictness is Same.PATH or "?" not in url:
         return page_of(url), ""
+    return page_of(url), urlencode(sorted(parse_qsl(own_query(url))))
+
+
+def own_query(url: str) -> str:
+    """The query as it is spelled, less the parameters that only track a visitor or hold a session."""
     try:
-        query = urlsplit(without_tracking(public_url(url))).query
+        return urlsplit(without_tracking(public_url(url))).query
     except ValueError:
-        return url, ""
-    return page_of(url), urlencode(sorted(parse_qsl(query)))
+        return url.partition("?")[2]
 
 
 def is_same_address(one: str, other: str, strictness: Same) -> bool:

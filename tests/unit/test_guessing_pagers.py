@@ -4,6 +4,9 @@ import pytest
 from support.designs import GOODS, cards
 from support.guessing import URL, guessed
 
+from scrapewatch.model.web import Response
+from scrapewatch.tracker.rules.discovery import in_category
+
 ROWS = cards(GOODS, lambda _: "")
 LAST = 4
 ADDRESSES = {
@@ -145,3 +148,11 @@ def test_stated_totals(language, statement):
     ((said, total),) = found.guess.extent.totals
     found.guess.settings["expect"] = said
     assert (total, found.read().total) == (1240, 1240)
+
+
+@pytest.mark.parametrize(
+    "pager", [numbers("<b>{}</b>"), arrows("Önceki", "Sonraki"), arrows("Geri", "İleri")]
+)
+def test_the_tracker_finds_the_same_next_page(pager):
+    page = Response.of_html(f"{URL}list", ROWS + pager(1, ADDRESSES["opaque"]))
+    assert in_category(page).further == [f"{URL}list?board=18.20"]

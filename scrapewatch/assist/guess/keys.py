@@ -10,8 +10,8 @@ from selectolax.lexbor import LexborNode
 
 from scrapewatch.assist.guess.chosen import ID_NAME, Fields, as_name, best
 from scrapewatch.assist.guess.columns import Column
-from scrapewatch.assist.guess.page_addresses import OFFSET_PARAMETER, PAGE_PARAMETER
 from scrapewatch.assist.guess.selectors import escaped
+from scrapewatch.reading.page_numbers import OFFSET_PARAMETER, PAGE_PARAMETER
 
 _ID_ATTRIBUTE = re.compile(r"id|data-([\w-]*[-_])?(id|sku|asin|ean|gtin|isbn|key|code|pid|productid|itemid)")
 ABOUT_THE_VISIT = re.compile(

@@ -11,11 +11,10 @@ from selectolax.lexbor import LexborNode
 from scrapewatch.assist.guess.chosen import Fields
 from scrapewatch.assist.guess.columns import MAX_ROWS, columns_of
 from scrapewatch.assist.guess.examples import fields_by_example
-from scrapewatch.assist.guess.extent import paging_of
 from scrapewatch.assist.guess.fields import guess_fields
 from scrapewatch.assist.guess.json_rows import guess_rows
 from scrapewatch.assist.guess.keys import SecondLoad, guess_keys
-from scrapewatch.assist.guess.paging import PageLinks
+from scrapewatch.assist.guess.paging import paging_of
 from scrapewatch.assist.guess.product import guess_product, shows_a_product
 from scrapewatch.assist.guess.prose import is_prose
 from scrapewatch.assist.guess.result import (
@@ -36,6 +35,7 @@ from scrapewatch.model.web import Response
 from scrapewatch.model.wording import clipped, counted
 from scrapewatch.reading.data import script_data
 from scrapewatch.reading.elements import ancestors, attribute, shown_text
+from scrapewatch.reading.next_page import PageLinks
 from scrapewatch.sources.locales import check_locale
 
 _CANDIDATES = 10

@@ -1,239 +1,322 @@
-"""A listing's link to its next page. No one sign is sure, so each address collects the signs that speak for it."""
+"""The settings that lead through a list's pages, and what else its first page says of its length."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
 from itertools import islice
-from urllib.parse import parse_qsl, urljoin, urlsplit
+from typing import NamedTuple
+from urllib.parse import parse_qsl, urlsplit
 
 from selectolax.lexbor import LexborNode
 
-from scrapewatch.assist.guess import paging_words as words
-from scrapewatch.assist.guess.numbered_pagers import CURRENT_NAME, NumberedPager, number_of, numbered_pagers
-from scrapewatch.assist.guess.page_addresses import is_paged, position_of, steps_between
-from scrapewatch.assist.guess.result import Said
-from scrapewatch.assist.guess.selectors import having_text, names
-from scrapewatch.model.urls import public_url, without_fragment
-from scrapewatch.reading.elements import PLAIN_NAME, ancestors, attribute, descendants, lie_within, shown_text
-from scrapewatch.reading.urls import Same, address_key, site_of
+from scrapewatch.assist.guess.layout import PageLayout
+from scrapewatch.assist.guess.result import ONE_PAGE, Extent, Said, Unsure, paging_doubt
+from scrapewatch.assist.guess.selectors import having_text, names, selector_for
+from scrapewatch.formats.documents import joined
+from scrapewatch.model.errors import SettingsError
+from scrapewatch.model.urls import is_web_url, path_of, public_url
+from scrapewatch.reading.elements import (
+    PLAIN_NAME,
+    ancestors,
+    attribute,
+    descendants,
+    lie_within,
+    own_text,
+    shown_text,
+)
+from scrapewatch.reading.next_page import (
+    ARROW_NAME,
+    LONGEST_LABEL,
+    MORE,
+    MORE_NAME,
+    NEXT_NAME,
+    NOT_ROWS,
+    PAGER_NAME,
+    Onward,
+    PageLinks,
+    is_in_a_pager,
+    label_of,
+    signs_of,
+    wrappers_of,
+)
+from scrapewatch.reading.page import is_hidden
+from scrapewatch.reading.page_numbers import (
+    CURRENT_NAME,
+    PAGE_PARAMETER,
+    SIZE_PARAMETER,
+    is_paged,
+    number_of,
+    position_of,
+    steps_between,
+)
+from scrapewatch.values.words import Words, any_of
 
-_WEIGHTS = {
-    "follows the current number": 4,
-    "rel": 3.5,
-    "next address": 2.5,
-    "word": 2,
-    "name": 1.5,
-    "arrow": 1,
-    "more": 1,
-    "in a pager": 1,
-    "paged address": 1,
-    "second number": 1,
-    "other number": -3,
-    "earlier address": -6,
-    "not next": -2,
-}
-_LIKELY, _SURE = 2, 3
-_LONGEST_LABEL = 45
+_THINGS = any_of("""
+    products results items articles listings jobs offers ads hits matches records entries artikel produkte treffer
+    ergebnisse produits résultats productos resultados artículos produtos prodotti risultati articoli producten
+    resultaten artikelen produkter träffar tuotetta produktów wyników produktů výsledků termék ürün товар\\w*
+    результат\\w* 件 个结果 개
+""")
+_OF = any_of("of von sur de di van av af z ze из з / od din")
+_FIRST_PAGE_OF = re.compile(
+    r"\b({}):? 1 ?({}) ?(?P<pages>\d{{1,6}})\b".format(
+        any_of(
+            "page seite p[aá]gina strona str[aá]n[k]?a sida side sivu sayfa oldal страница сторінка стр\\."
+        ),
+        _OF,
+    ),
+    re.IGNORECASE,
+)
+_COUNT = r"\d{1,3}(?:[,. \xa0]\d{3})+|\d+"
+_TOTAL = re.compile(
+    rf"(?:\w+:? ){{0,3}}?\(?(?P<total>{_COUNT}) ?(?:{_THINGS})\)?(?: (?!per|pro|par|por|in\b)\w+)?\W?",
+    re.IGNORECASE,
+)
+_RANGE_OF_TOTAL = re.compile(
+    rf"\D{{0,30}}(?:(?P<first>\d+) ?(?:[-–—]|to|bis|à|a|al|tot) ?)?(?P<last>\d+) (?:\w+ )?\(?(?:{_OF}) "
+    rf"(?:[^\W\d]+ )?(?P<total>{_COUNT})(?P<things> ?(?:{_THINGS}))?\b.{{0,25}}",
+    re.IGNORECASE,
+)
+_LOADS = Words("""
+    load show view see laden anzeigen zeigen charger afficher voir cargar mostrar ver_ carregar carica mostra
+    toon visa vis_ näytä pokaż załaduj načíst zobrazit göster yükle показать загрузить показати 見る 表示 加载 보기
+""")
 _QUOTABLE = re.compile(r"[^'\\\n@,\d]+")
+_DONE_ATTRIBUTE = re.compile(r"data-(is-|all-)?(done|end|ended|complete|completed|finished|loaded|has-more)")
+_ENDLESS = (
+    "[class*=infinite-scroll i], [class*=infinitescroll i], [id*=infinite i], [data-infinite-scroll],"
+    " [data-next-page], [data-next-url]"
+)
+_LONGEST_STATEMENT = 90
+_HOLDS_AN_ADDRESS = re.compile(r"(data-)?hx-get|data-[\w-]*(url|href|next|link)|value")
+_MOST_OF_THEIR_BOX = 0.6
 
 
-@dataclass
-class Onward:
-    """An address that may be the next page's, with the links to it."""
-
-    url: str
-    links: list[LexborNode] = field(default_factory=list)
-    signs: set[str] = field(default_factory=set)
-
-    @property
-    def weight(self) -> float:
-        return sum(_WEIGHTS[sign] for sign in self.signs)
-
-    @property
-    def is_sure(self) -> bool:
-        return self.weight >= _SURE
-
-    @property
-    def is_plain(self) -> bool:
-        return "follows the current number" in self.signs or {"word", "next address"} <= self.signs
-
-    @property
-    def is_a_later_page(self) -> bool:
-        """As opposed to the next product, or the next post."""
-        return bool(self.signs & {"follows the current number", "paged address"})
-
-    @property
-    def shown_link(self) -> LexborNode | None:
-        return next((link for link in reversed(self.links) if link.tag == "a"), None)
-
-
-class PageLinks:
-    """The links of one page, as ways to other pages of its list."""
-
-    def __init__(self, page: LexborNode, url: str) -> None:
-        self.page, self.url = page, url
-        base = page.css_first("base[href]")
-        self._base = _joined(url, attribute(base, "href")) if base else url
-
-    def target(self, link: LexborNode) -> str:
-        href = attribute(link, "href")
-        return without_fragment(_joined(self._base, href)) if href[:1] not in ("", "#") else ""
-
-    def leads_on(self, link: LexborNode) -> bool:
-        target = self.target(link)
-        return bool(target) and site_of(target) == site_of(self.url) and _place(target) != _place(self.url)
-
-    @cached_property
-    def pagers(self) -> list[NumberedPager]:
-        def leads_here(link: LexborNode) -> bool:
-            return attribute(link, "href") == "#" or _place(self.target(link)) == _place(self.url)
-
-        return list(numbered_pagers(self.page, leads_here))
-
-    @cached_property
-    def candidates(self) -> list[Onward]:
-        """The likeliest first."""
-        found: dict[str, Onward] = {}
-        for link in filter(self.leads_on, self.page.css("a[href], link[rel~=next i]")):
-            target = self.target(link)
-            found.setdefault(target, Onward(target)).links.append(link)
-        self._read_labels(found)
-        self._read_numbers(found)
-        self._read_addresses(found)
-        return sorted(found.values(), key=lambda onward: -onward.weight)
-
-    @cached_property
-    def next(self) -> Onward | None:
-        return self.next_beside(())
-
-    def next_beside(self, rows: Sequence[LexborNode]) -> Onward | None:
-        """A link inside a row is the row's own, unless it is plainly the pager's."""
-        likely = (onward for onward in self.candidates if onward.weight >= _LIKELY)
-        return next((each for each in likely if each.is_plain or not lie_within(each.links, rows)), None)
-
-    def to(self, url: str) -> Onward | None:
-        return next((onward for onward in self.candidates if _place(onward.url) == _place(url)), None)
-
-    @property
-    def starts_later(self) -> bool:
-        own = (pager for pager in self.pagers if any(map(self._is_in_this_list, pager.links.values())))
-        position = position_of(self.url)
-        is_numbered_so = is_paged(self.url) and (position.number or 0) > (0 if position.is_offset else 1)
-        return is_numbered_so or any((pager.current or 1) > 1 for pager in own)
-
-    def pagings(self, onward: Onward) -> list[Said]:
-        """The `[pages]` tables that lead there, the most lasting first."""
-        by_label = [{"next": css} for css in self._selectors(onward, self._labelled_ways(onward))]
-        by_place = [{"next": css} for css in self._selectors(onward, self._ways_by_place(onward))]
-        numbered = [{"number": number}] if (number := numbering(self.url, onward.url)) else []
-        # With only two pages, the arrow to the last one leads to the next as well.
-        is_told = onward.signs & {"rel", "word", "name", "more"}
-        first, second = (by_label, by_place) if is_told else (by_place, by_label)
-        return [*first[:1], *second[:1], *numbered]
-
-    def _is_in_this_list(self, link: LexborNode) -> bool:
-        return steps_between(self.url, self.target(link)) is not None
-
-    def _read_labels(self, found: dict[str, Onward]) -> None:
-        """A label that leads to many addresses, such as "More", belongs to the rows."""
-        targets: dict[tuple[str, str], set[str]] = defaultdict(set)
-        for onward in found.values():
-            for link in onward.links:
-                for sign in _signs_of(link):
-                    targets[sign, label_of(link)].add(onward.url)
-        for (sign, _), urls in targets.items():
-            for url in urls if len(urls) <= 2 or _WEIGHTS[sign] < 0 else ():
-                found[url].signs.add(sign)
-        for onward in found.values():
-            if onward.signs & {"rel", "word"}:
-                onward.signs.discard("not next")
-            if onward.signs and any(map(is_in_a_pager, onward.links)):
-                onward.signs.add("in a pager")
-
-    def _read_numbers(self, found: dict[str, Onward]) -> None:
-        for pager in self.pagers:
-            following = pager.following and self.target(pager.following)
-            for target in map(self.target, pager.links.values()):
-                if target not in found:
-                    continue
-                if target == following:
-                    found[target].signs.add(
-                        "follows the current number" if pager.current else "second number"
-                    )
-                    found[target].signs.discard("not next")
-                elif pager.current:
-                    found[target].signs.add("other number")
-
-    def _read_addresses(self, found: dict[str, Onward]) -> None:
-        steps = {url: steps_between(self.url, url) for url in found}
-        offsets = [step for url, step in steps.items() if step and step > 1 and position_of(url).is_offset]
-        for url, onward in found.items():
-            step, position = steps[url], position_of(url)
-            is_next = step == (min(offsets, default=None) if position.is_offset else 1)
-            if not onward.signs and not any(map(_is_short, onward.links)):
-                continue
-            if is_paged(url) and not (step == 0 and not onward.signs):
-                onward.signs.add("paged address")
-            if (
-                step
-                and is_next
-                and (onward.signs - {"paged address"} or _differs_by_one_thing(self.url, url))
-            ):
-                onward.signs.add("next address")
-            # Where pages count from zero, the first has no number and the second has 1.
-            is_back = step is not None and (
-                step < 0 or (step == 0 and position_of(self.url).number is not None)
-            )
-            if is_back and "follows the current number" not in onward.signs:
-                onward.signs.add("earlier address")
-
-    def _selectors(self, onward: Onward, ways: Iterator[str]) -> list[str]:
-        """Those that find nothing else go before those that find the right link first."""
-        only, first = [], []
-        for selector in dict.fromkeys(ways):
-            targets = [
-                _place(self.target(link)) for link in self.page.css(selector) if attribute(link, "href")
-            ]
-            if set(targets) == {_place(onward.url)}:
-                only.append(selector)
-            elif targets[:1] == [_place(onward.url)]:
-                first.append(selector)
-        return only + first
-
-    def _labelled_ways(self, onward: Onward) -> Iterator[str]:
-        links = [link for link in onward.links if number_of(link) is None or "next" in attribute(link, "rel")]
-        links.sort(
-            key=lambda link: (
-                link.tag != "a" or "rel" not in _signs_of(link),
-                link.tag == "a",
-                _vagueness(link),
-            )
+def paging_of(
+    links: PageLinks, rows: Sequence[LexborNode], next_page: str | None
+) -> tuple[Said, Extent, list[Unsure]]:
+    """The `[pages]` table, what else is known of the list's length, and the doubts."""
+    totals = [({"total": said}, total) for said, total in stated_totals(links.page) if total >= len(rows)]
+    if next_page == ONE_PAGE:
+        return {}, Extent(totals=[each for each in totals if each[1] == len(rows)]), []
+    if next_page:
+        next_page = joined(links.url, next_page)
+        pagings = _pagings_to(links, next_page)
+        return pagings[0], Extent(_to_try(pagings[1:]), totals, "", links.starts_later), []
+    onward = links.next_beside(rows)
+    if onward and (pagings := _pagings(links, onward)):
+        doubt = paging_doubt(f"the link taken for the next page leads to {onward.url}")
+        return (
+            pagings[0],
+            Extent(_to_try(pagings[1:]), totals, "", links.starts_later),
+            [] if onward.is_sure else [doubt],
         )
-        for link in links:
-            if "not next" not in _signs_of(link):
-                for way in _ways_to(link):
-                    yield way
-                    yield from (f"{box} {way}" for box in _boxes(link))
+    if onward:
+        return {}, Extent((), totals, f"a link to {onward.url}", links.starts_later), []
+    by_script, sign = _paging_by_script(links, rows)
+    faint = faint_pager(links, rows)
+    numberings = [faint.number] if faint and faint.number else []
+    return (
+        {},
+        Extent(by_script, totals, sign or (faint.sign if faint else ""), links.starts_later, numberings),
+        [],
+    )
 
-    def _ways_by_place(self, onward: Onward) -> Iterator[str]:
-        """The link after the current number."""
-        for pager in self.pagers:
-            link, mark = pager.following, pager.mark
-            if not (link and mark and self.target(link) == onward.url):
-                continue
-            around = {each.mem_id: each for each in (link, *ancestors(link))}
-            path = [mark, *ancestors(mark)]
-            depth = next(level for level, each in enumerate(path) if each.mem_id in around)
-            if depth == 0:
-                continue
-            parent, own = path[depth], _current_item(path[:depth])
-            is_direct = link.parent is not None and link.parent.mem_id == parent.mem_id
-            like = _likeness([attribute(each, "href") for each in pager.links.values()])
-            for way in (f"{own} + a", f"{own} ~ a") if is_direct else (f"{own} + * a", f"{own} ~ * a"):
-                yield from (f"{box} {way}{like}" for box in _boxes(path[depth - 1]))
-                yield way + like
+
+def done_marker(page: LexborNode) -> str | None:
+    """From a list that says that it is not yet done."""
+    for node in descendants(page):
+        for name in filter(_DONE_ATTRIBUTE.fullmatch, node.attributes):
+            now, at_end = ("true", "false") if name.endswith("more") else ("false", "true")
+            if attribute(node, name) == now and len(page.css(f"[{name}]")) == 1:
+                return f"[{name}={at_end}]"
+    return None
+
+
+def stated_totals(page: LexborNode) -> Iterator[tuple[Said, int]]:
+    """The field that reads each statement such as "240 results" or "1-24 of 240", and its number."""
+    layout = PageLayout(page)
+    for node in descendants(page):
+        if not own_text(node) or len(text := " ".join(node.text().split())) > _LONGEST_STATEMENT:
+            continue
+        ranged = _RANGE_OF_TOTAL.fullmatch(text)
+        found = ranged if ranged and (ranged["first"] or ranged["things"]) else _TOTAL.fullmatch(text)
+        if (
+            not found
+            or node.tag == "a"
+            or any(box.tag in ("a", "label") for box in islice(ancestors(node), 2))
+        ):
+            continue
+        if (is_in_a_pager(node) or not layout.is_at_edge(node)) and (selector := selector_for(page, [node])):
+            yield (
+                {"select": selector} | _total_pattern(text, found),
+                int(re.sub(r"\D", "", found["total"])[:12]),
+            )
+
+
+def _to_try(pagings: Sequence[Said]) -> list[Said]:
+    return [{"pages": pages} for pages in pagings]
+
+
+def _total_pattern(text: str, found: re.Match[str]) -> Said:
+    if found.re is _TOTAL:
+        return {}
+    word = re.escape(text[: found.start("total")].split()[-1].lstrip("("))
+    return {"pattern": rf"{word} ?(\d[\d,.\s]*\d|\d)"}
+
+
+def _pagings_to(links: PageLinks, url: str) -> list[Said]:
+    onward = links.to(url)
+    if pagings := _pagings(links, onward) if onward else []:
+        return pagings
+    if number := numbering(links.url, url):
+        return [{"number": number}]
+    raise SettingsError(
+        f"--next: the page has no link to {url}, and the two addresses do not differ by a number in the query",
+        advice="add the source without --next, and write its `[pages]` by hand",
+    )
+
+
+def _paging_by_script(links: PageLinks, rows: Sequence[LexborNode]) -> tuple[list[Said], str]:
+    """The ways onward that need a browser, and the sign of them in words."""
+    page, layout = links.page, PageLayout(links.page)
+    for control in page.css(
+        "button, a, input[type=submit], input[type=button], [role=button], [class*=more i]"
+    ):
+        label = label_of(control)
+        if (
+            len(label) > LONGEST_LABEL
+            or links.target(control).startswith("http")
+            or not _can_be_pressed(control)
+        ):
+            continue
+        if lie_within([control], rows):
+            continue
+        if _loads_more(control, label) and not layout.is_at_edge(control.parent or control):
+            return _pressing("more", page, control), f'a "{label or "load more"}" button'
+        if signs_of(control) & {"word", "name"} and _turns_pages(control, layout, rows):
+            return _pressing("next", page, control), f'a "{label or "next"}" link that only a script follows'
+    for pager in links.pagers:
+        if (
+            pager.following
+            and pager.current
+            and (is_in_a_pager(pager.following) or layout.share_near(rows, pager.box) > 0.6)
+            and not layout.is_at_edge(pager.box.parent or pager.box)
+        ):
+            return [], "a row of page numbers that only a script follows"
+    if page.css_first(_ENDLESS) or done_marker(page):
+        return [], "marks of a list that grows as it scrolls"
+    return [], ""
+
+
+def _can_be_pressed(control: LexborNode) -> bool:
+    around = [control, *islice(ancestors(control), 1)]
+    is_off = any(
+        "disabled" in node.attributes or "disabled" in attribute(node, "class").lower() for node in around
+    )
+    is_dead_link = (
+        control.tag == "a"
+        and not {"href", "onclick", "role"} & control.attributes.keys()
+        and is_in_a_pager(control)
+    )
+    return (
+        not is_off
+        and not is_dead_link
+        and not any(map(is_hidden, around))
+        and attribute(control, "aria-disabled") != "true"
+    )
+
+
+def _loads_more(control: LexborNode, label: str) -> bool:
+    if NOT_ROWS.within(label) or (control.tag not in ("a", "button") and control.css_first("a, button")):
+        return False
+    is_named_so = MORE_NAME.search(f"{attribute(control, 'class')} {attribute(control, 'id')}")
+    return bool(is_named_so or (MORE.within(label) and (_LOADS.within(label) or control.tag == "button")))
+
+
+def _turns_pages(control: LexborNode, layout: PageLayout, rows: Sequence[LexborNode]) -> bool:
+    """A picture gallery has a "next" button too."""
+    around = " ".join(attribute(node, "class") for node in (control, *islice(ancestors(control), 4)))
+    if re.search("slide|carousel|swiper|slick|gallery|owl-", around, re.IGNORECASE):
+        return False
+    return is_in_a_pager(control) or (
+        not layout.is_at_edge(control) and layout.share_near(rows, control) > 0.6
+    )
+
+
+def _pressing(key: str, page: LexborNode, control: LexborNode) -> list[Said]:
+    tag, has_words = control.tag, having_text(control)
+    ways = [f"{tag}{name}" for name in names(control)]
+    ways += (
+        [f"{tag}[aria-label='{label}']"]
+        if re.fullmatch(r"[\w ]+", label := attribute(control, "aria-label"))
+        else []
+    )
+    telling = [way for way in ways if NEXT_NAME.search(way) or MORE_NAME.search(way)]
+    for way in [*telling, *([f"{tag}{has_words}"] if has_words else []), *ways]:
+        if {label_of(node) for node in page.css(way)} == {label_of(control)}:
+            return [{"door": "browser", "pages": {key: way}}]
+    return []
+
+
+def _pagings(links: PageLinks, onward: Onward) -> list[Said]:
+    """The `[pages]` tables that lead there, the most lasting first."""
+    by_label = [{"next": css} for css in _selectors(links, onward, _labelled_ways(links, onward))]
+    by_place = [{"next": css} for css in _selectors(links, onward, _ways_by_place(links, onward))]
+    numbered = [{"number": number}] if (number := numbering(links.url, onward.url)) else []
+    # With only two pages, the arrow to the last one leads to the next as well.
+    is_told = onward.signs & {"rel", "word", "name", "more"}
+    first, second = (by_label, by_place) if is_told else (by_place, by_label)
+    return [*first[:1], *second[:1], *numbered]
+
+
+def _selectors(links: PageLinks, onward: Onward, ways: Iterator[str]) -> list[str]:
+    """Those that find nothing else go before those that find the right link first."""
+    only, first = [], []
+    for selector in dict.fromkeys(ways):
+        are_right = [
+            links.leads_to(link, onward.url) for link in links.page.css(selector) if attribute(link, "href")
+        ]
+        if are_right and all(are_right):
+            only.append(selector)
+        elif are_right and are_right[0]:
+            first.append(selector)
+    return only + first
+
+
+def _labelled_ways(links: PageLinks, onward: Onward) -> Iterator[str]:
+    labelled = [link for link in onward.links if number_of(link) is None or "next" in attribute(link, "rel")]
+    labelled.sort(
+        key=lambda link: (
+            link.tag != "a" or "rel" not in signs_of(link),
+            link.tag == "a",
+            _vagueness(link),
+        )
+    )
+    for link in labelled:
+        if "not next" not in signs_of(link):
+            for way in _ways_to(link):
+                yield way
+                yield from (f"{box} {way}" for box in _boxes(link))
+
+
+def _ways_by_place(links: PageLinks, onward: Onward) -> Iterator[str]:
+    """The link after the current number."""
+    for pager in links.pagers:
+        link, mark = pager.following, pager.mark
+        if not (link and mark and links.target(link) == onward.url):
+            continue
+        around = {each.mem_id: each for each in (link, *ancestors(link))}
+        path = [mark, *ancestors(mark)]
+        depth = next(level for level, each in enumerate(path) if each.mem_id in around)
+        if depth == 0:
+            continue
+        parent, own = path[depth], _current_item(path[:depth])
+        is_direct = link.parent is not None and link.parent.mem_id == parent.mem_id
+        like = _likeness([attribute(each, "href") for each in pager.links.values()])
+        for way in (f"{own} + a", f"{own} ~ a") if is_direct else (f"{own} + * a", f"{own} ~ * a"):
+            yield from (f"{box} {way}{like}" for box in _boxes(path[depth - 1]))
+            yield way + like
 
 
 def _likeness(links: Sequence[str]) -> str:
@@ -264,74 +347,20 @@ def numbering(first: str, second: str) -> str | Said | None:
 def next_link(page: LexborNode, url: str) -> str | None:
     """A selector that will not find the link back on a later page, as one by position would."""
     links = PageLinks(page, url)
-    pagings = links.pagings(links.next) if links.next else []
+    pagings = _pagings(links, links.next) if links.next else []
     return next((paging["next"] for paging in pagings if "next" in paging), None)
 
 
-def label_of(link: LexborNode) -> str:
-    pictured = [attribute(image, "alt") or attribute(image, "title") for image in link.css("img")[:1]]
-    labels = [
-        shown_text(link),
-        attribute(link, "aria-label"),
-        attribute(link, "title"),
-        attribute(link, "value"),
-    ]
-    return " ".join(dict.fromkeys(filter(None, [*labels, *pictured])))
-
-
-def is_in_a_pager(link: LexborNode) -> bool:
-    return any(words.PAGER_NAME.search(_names_of(node)) for node in (link, *islice(ancestors(link), 4)))
-
-
-def says_next(link: LexborNode) -> bool:
-    return bool(_signs_of(link) & {"word", "name"})
-
-
-def _signs_of(link: LexborNode) -> set[str]:
-    label = label_of(link)
-    if len(label) > 2 * _LONGEST_LABEL or len(text := shown_text(link)) > _LONGEST_LABEL:
-        return {"rel"} if "next" in attribute(link, "rel").lower().split() else set()
-    own = " ".join(map(_names_of, [*islice(descendants(link), 4), *_wrappers(link)]))
-    is_short = len(text.split()) <= 4
-    signs = {
-        "rel": "next" in attribute(link, "rel").lower().split(),
-        "word": is_short and words.NEXT.search(label) and not words.NOT_NEXT.search(label),
-        "name": words.NEXT_NAME.search(own),
-        "arrow": words.ARROW.fullmatch(text) or (not text and words.ARROW_NAME.search(own)),
-        "more": (is_short and words.MORE.search(label) and not words.NOT_ROWS.search(label))
-        or words.MORE_NAME.search(own),
-        "not next": words.NOT_NEXT.search(label) and number_of(link) is None,
-    }
-    return {sign for sign, is_so in signs.items() if is_so}
-
-
-def _is_short(link: LexborNode) -> bool:
-    """A longer label is the name of an item, whatever its address looks like."""
-    return len(label_of(link).split()) <= 5 and not link.css_first("h2, h3, h4, p")
-
-
 def _vagueness(link: LexborNode) -> tuple[bool, bool, bool]:
-    signs = _signs_of(link)
+    signs = signs_of(link)
     return not signs & {"word", "name"}, not signs, shown_text(link) in ("»", ">>", "»»")
-
-
-def _wrappers(link: LexborNode) -> list[LexborNode]:
-    """The elements around a link that hold no other."""
-    return [box for box in islice(ancestors(link), 2) if len(box.css("a")) == 1 and box.tag != "body"]
-
-
-def _names_of(node: LexborNode) -> str:
-    picture = attribute(node, "src").rpartition("/")[2]
-    return " ".join(
-        [*(attribute(node, name) for name in ("class", "id", "data-testid", "aria-label")), picture]
-    )
 
 
 def _ways_to(link: LexborNode) -> Iterator[str]:
     """Only by what says which way the link leads."""
-    if "rel" in _signs_of(link):
+    if "rel" in signs_of(link):
         yield from (f"{link.tag}[rel=next]", f"{link.tag}[rel~=next i]")
-    yield from _named_ways(link, words.NEXT_NAME, words.MORE_NAME)
+    yield from _named_ways(link, NEXT_NAME, MORE_NAME)
     for name in ("aria-label", "title"):
         if _QUOTABLE.fullmatch(label := attribute(link, name)):
             yield f"a[{name}='{label}']"
@@ -345,13 +374,13 @@ def _ways_to(link: LexborNode) -> Iterator[str]:
             ):
                 if _QUOTABLE.fullmatch(value):
                     yield f"a:has(img[{name}$='{value}'])"
-    yield from _named_ways(link, words.ARROW_NAME, re.compile("prev|right|left"))
+    yield from _named_ways(link, ARROW_NAME, re.compile("prev|right|left"))
 
 
 def _named_ways(link: LexborNode, *patterns: re.Pattern[str]) -> Iterator[str]:
     forms = [
         (link, f"{link.tag}{{}}"),
-        *((box, f"{box.tag}{{}} a") for box in _wrappers(link)),
+        *((box, f"{box.tag}{{}} a") for box in wrappers_of(link)),
         *((inner, "a:has({})") for inner in link.css("[class]")[:4] if inner.mem_id != link.mem_id),
     ]
     for node, form in forms:
@@ -363,7 +392,7 @@ def _named_ways(link: LexborNode, *patterns: re.Pattern[str]) -> Iterator[str]:
 
 def _boxes(node: LexborNode) -> list[str]:
     named = [name for box in islice(ancestors(node), 4) for name in names(box)[:2]]
-    return sorted(named, key=lambda name: not words.PAGER_NAME.search(name))
+    return sorted(named, key=lambda name: not PAGER_NAME.search(name))
 
 
 def _current_item(path: Sequence[LexborNode]) -> str:
@@ -388,20 +417,66 @@ def _current_item(path: Sequence[LexborNode]) -> str:
     return f"{own}:not(:has(a))" if item.tag in ("li", "td", "div") else own
 
 
-def _differs_by_one_thing(here: str, there: str) -> bool:
-    """Without a label, only an address that names its page is taken for the next."""
-    before, after = (set(parse_qsl(urlsplit(public_url(url)).query)) for url in (here, there))
-    return is_paged(there) and len(after - before) <= 1
+class FaintPager(NamedTuple):
+    sign: str
+    """In words."""
+    number: str | Said | None = None
+    """A `pages.number` that is worth a trial."""
 
 
-def _joined(base: str, link: str) -> str:
-    try:
-        url = urljoin(base, link)
-        urlsplit(url).port  # noqa: B018
-    except ValueError:
-        return ""
-    return url
+def faint_pager(links: PageLinks, rows: Sequence[LexborNode]) -> FaintPager | None:
+    layout = PageLayout(links.page)
+    for find in (_addresses_in_attributes, _controls, _statements, _lone_links):
+        for node, pager in find(links, rows, layout):
+            if not lie_within([node], rows) and not layout.is_at_edge(node.parent or node):
+                return pager
+    return None
 
 
-def _place(url: str) -> tuple[str, str]:
-    return address_key(url, Same.PAGE)
+_Found = Iterator[tuple[LexborNode, FaintPager]]
+
+
+def _addresses_in_attributes(links: PageLinks, rows: Sequence[LexborNode], _layout: PageLayout) -> _Found:
+    for node in descendants(links.page):
+        for name, value in node.attributes.items():
+            if value and value.startswith(("?", "/", "http")) and _HOLDS_AN_ADDRESS.fullmatch(name):
+                url = joined(links.url, value)
+                if not (is_web_url(url) and is_paged(url)):
+                    continue
+                if steps_between(links.url, url) == (len(rows) if position_of(url).is_offset else 1):
+                    yield node, FaintPager(f"the address {url} in an attribute", numbering(links.url, url))
+
+
+def _controls(links: PageLinks, _rows: Sequence[LexborNode], _layout: PageLayout) -> _Found:
+    for control in links.page.css("select[name], input[name]"):
+        name = attribute(control, "name")
+        values = [attribute(each, "value") or shown_text(each) for each in control.css("option") or [control]]
+        if "2" in values and PAGE_PARAMETER.fullmatch(name) and not SIZE_PARAMETER.fullmatch(name):
+            yield control, FaintPager("a form that chooses the page", name)
+
+
+def _statements(links: PageLinks, _rows: Sequence[LexborNode], _layout: PageLayout) -> _Found:
+    for node in filter(own_text, descendants(links.page)):
+        text = " ".join(node.text()[: 10 * _LONGEST_STATEMENT].split())
+        found = _FIRST_PAGE_OF.search(text) if len(text) < _LONGEST_STATEMENT else None
+        if found and int(found["pages"]) > 1:
+            yield node, FaintPager(f'the words "{found[0]}"', "page")
+
+
+def _lone_links(links: PageLinks, rows: Sequence[LexborNode], layout: PageLayout) -> _Found:
+    """In words that we do not know. A filter or a sort order would offer other values too."""
+    here = set(parse_qsl(urlsplit(links.url).query))
+    by_parameter: dict[str, dict[str, LexborNode]] = defaultdict(dict)
+    for link in filter(links.leads_on, links.page.css("a[href]")) if rows else ():
+        target = links.target(link)
+        for name, value in set(parse_qsl(urlsplit(target).query)) - here:
+            if path_of(target) == path_of(links.url) and not SIZE_PARAMETER.fullmatch(name):
+                by_parameter[name][value] = link
+    for values in by_parameter.values():
+        ((value, link), *others) = values.items()
+        if (
+            not others
+            and value in ("2", str(len(rows)))
+            and layout.share_near(rows, link) > _MOST_OF_THEIR_BOX
+        ):
+            yield link, FaintPager(f"a link to {links.target(link)}")

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from scrapewatch.assist.guess.paging import PageLinks
 from scrapewatch.assist.guess.result import Guess, Hints, Unsure
 from scrapewatch.assist.guess.rows import Rows
 from scrapewatch.formats.documents import HtmlDocument
@@ -13,6 +12,7 @@ from scrapewatch.formats.product.markup import read_schema
 from scrapewatch.formats.product.page import ProductPage
 from scrapewatch.model.web import Response
 from scrapewatch.model.wording import counted
+from scrapewatch.reading.next_page import PageLinks
 
 _FEW_ROWS = 5
 _MANY_ROWS = 9
