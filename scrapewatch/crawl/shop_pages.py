@@ -21,15 +21,15 @@ from scrapewatch.model.visits import PageRecord
 from scrapewatch.model.web import Request, Response
 from scrapewatch.paging.base import FetchedPage
 from scrapewatch.paging.shop_queue import ShopPage, after_failure, after_no_product
-from scrapewatch.reading.urls import Same, address_key
+from scrapewatch.reading.urls import own_query, page_of
 
 _FORGIVEN_FAILURES = 3
 """Of pages that are not known as products: a contact form can look like a CAPTCHA, and must not fail a small shop."""
 
 
 def _place_of(url: str) -> str:
-    """The same for all spellings of one page's address."""
-    return digest(*address_key(url, Same.PAGE))
+    """The same for all spellings of one page's address. Histories store it, so it must not change."""
+    return digest(page_of(url), own_query(url))
 
 
 class ShopPageReader:

@@ -6,9 +6,8 @@ from typing import Any, NamedTuple
 
 from selectolax.lexbor import LexborNode
 
-from scrapewatch.assist.guess.extent import done_marker, stated_totals
 from scrapewatch.assist.guess.fields import guess_fields
-from scrapewatch.assist.guess.paging import next_link
+from scrapewatch.assist.guess.paging import done_marker, next_link, stated_totals
 from scrapewatch.assist.repair.candidates import CandidateValues, row_tables
 from scrapewatch.assist.repair.matching import Outcome, Pairing, match_field, pair_up, recognised
 from scrapewatch.assist.source_text import Setting

@@ -1,13 +1,10 @@
 """The links of a category page."""
 
-from contextlib import suppress
 from typing import NamedTuple
-from urllib.parse import urljoin
-
-from selectolax.lexbor import LexborHTMLParser
 
 from scrapewatch.formats.documents import parse_html
 from scrapewatch.model.web import Response
+from scrapewatch.reading.next_page import PageLinks
 
 
 class DiscoveredLinks(NamedTuple):
@@ -17,16 +14,8 @@ class DiscoveredLinks(NamedTuple):
 
 
 def in_category(response: Response) -> DiscoveredLinks:
-    page = parse_html(response.text, response.url)
-    return DiscoveredLinks(
-        _links(page, "a", response.url), _links(page, "[rel~=next], .next a, a.next", response.url)[:1]
-    )
-
-
-def _links(page: LexborHTMLParser, selector: str, base: str) -> list[str]:
-    urls = []
-    for link in page.css(selector):
-        if href := link.attributes.get("href"):
-            with suppress(ValueError):
-                urls.append(urljoin(base, href.strip()))
-    return urls
+    page = parse_html(response.text, response.url).root
+    assert page, "the parser always supplies <html>"
+    links = PageLinks(page, response.url)
+    targets = [links.target(link) for link in page.css("a[href]")]
+    return DiscoveredLinks(list(filter(None, targets)), [links.next.url] if links.next else [])
