@@ -1,8 +1,6 @@
 """What `try`, `add` and `repair` show in the terminal."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from difflib import unified_diff
-from itertools import islice
 
 from rich.text import Text
 
@@ -104,10 +102,8 @@ def print_repair(repair: Repair) -> None:
 
 def _print_edit(repair: Repair) -> None:
     say(f"\n{repair.source.file}", "bold")
-    diff = unified_diff(repair.before.splitlines(), repair.after.splitlines(), lineterm="", n=1)
-    # Its first three lines name the two files and the first place.
-    for line in islice(diff, 3, None):
-        say(" …" if line.startswith("@@") else line, _DIFF_STYLES.get(line[0], "dim"))
+    for line in repair.edit:
+        say(line, _DIFF_STYLES.get(line[0], "dim"))
 
 
 def _print_outlook(trial: Trial) -> None:

@@ -21,9 +21,10 @@ from scrapewatch.sources.source import Source
 MAX_FILE_BYTES = 10_000_000
 
 
-def load_source(path: Path) -> Source:
+def load_source(path: Path, text: str | None = None) -> Source:
+    """`text` stands in for the file's, to check an edit before it is saved."""
     file = f"scrapers/{path.name}"
-    text = read_text(path, file)
+    text = read_text(path, file) if text is None else text
     if path.suffix.lower() == ".py":
         source = _python_source(path, text, file)
     else:

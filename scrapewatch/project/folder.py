@@ -56,6 +56,10 @@ class Project:
         return self.root / "public"
 
     @property
+    def has_report(self) -> bool:
+        return (self.public / "index.html").exists()
+
+    @property
     def contact(self) -> str | None:
         """On GitHub, the repository is where its owner can be reached."""
         repository = self.environ.get("GITHUB_REPOSITORY")
@@ -112,11 +116,14 @@ class Project:
         sources, errors = [], {}
         for name in dict.fromkeys(names or files):
             try:
-                source = self._with_known_channels(self._with_rivals(load_source(files[name])))
-                sources.append(self._with_recipes(source))
+                sources.append(self.load(files[name]))
             except SettingsError as error:
                 errors[name] = error
         return sources, errors
+
+    def load(self, file: Path, text: str | None = None) -> Source:
+        """One source, checked against the project's settings. `text` stands in for the file's."""
+        return self._with_recipes(self._with_known_channels(self._with_rivals(load_source(file, text))))
 
     def _with_recipes(self, source: Source) -> Source:
         """The recipes say how a product page is read, so changing one is an edit to the source."""
