@@ -31,6 +31,9 @@ class Credentials(Secrets):
 
     def fill_url(self, url: str) -> str:
         filled: str = self.fill(url, lambda secret: quote(secret, safe=""))
+        for found in VARIABLE.finditer(url):
+            before, after = self.fill(url[: found.start()]), self.fill(url[found.end() :])
+            self.add_given(self._variable(found[1]), before, after)
         self.learn_from_url(filled)
         return filled
 
@@ -47,7 +50,7 @@ class Credentials(Secrets):
         """A proxy may repeat its login on an error page, also as the header that carried it."""
         parts = urlsplit(url := proxy_url(setting, self._environ))
         if password := unquote(parts.password or ""):
-            self.add(password)
+            self.add_given(password)
             self.add(b64encode(f"{unquote(parts.username or '')}:{password}".encode()).decode())
         return url
 
@@ -67,8 +70,8 @@ class Credentials(Secrets):
                 self.add(value, f"{cookie.name} of {cookie.domain}")
 
     def safe(self, message: str) -> str:
-        return self.mask(with_public_urls(message))
+        return self.mask_message(with_public_urls(message))
 
     def _variable(self, name: str) -> str:
-        self.add(secret := variable(name, self._environ))
+        self.add_given(secret := variable(name, self._environ))
         return secret

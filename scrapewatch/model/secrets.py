@@ -13,8 +13,14 @@ from scrapewatch.model.wording import LONGEST_TEXT
 
 VARIABLE = re.compile(r"\$\{(\w+)\}")
 MASK = "***"
-# Masking anything shorter would cut ordinary words and numbers out of the data.
+# Masking anything shorter wherever it stands would cut ordinary words and numbers out of the data.
 SHORTEST_SECRET = 6
+# Anything shorter is too likely to be a page's number or a status.
+_SHORTEST_ON_ITS_OWN = 4
+# What leads up to a place in an address, such as `pin=` or `feeds/`.
+_LEAD = re.compile(r"\w*\W*\w*\Z")
+_WORD_ENDS = r"(?![^\W_])"
+_WRITTEN_PASSWORD = re.compile(r"://[^/:?\[]*:(?!\$\{|\d+\?\w+=)[^/@]+@")
 _SHORTEST_START = 4
 _CUT_ESCAPE = re.compile(
     r"(?:(?:%[89a-fA-F]\w){0,3}(?:%\w?)?|(?:\\+ud[89ab]\w\w)?\\+\w{0,4}|\\+ud\w+|&#?\w*)$"
@@ -38,6 +44,11 @@ def variable(name: str, environ: Mapping[str, str]) -> str:
             f"the environment variable {name} is not set", "set it, or add it to the job's secrets"
         )
     return secret
+
+
+def holds_password(url: str) -> bool:
+    """Whether one is written out in the address. In `host:25?from=a@b`, what follows the colon is a port."""
+    return bool(_WRITTEN_PASSWORD.search(url))
 
 
 def is_plain_word(text: str) -> bool:
@@ -68,6 +79,8 @@ class Secrets:
     def __init__(self) -> None:
         self._by_name: dict[str, list[str]] = {}
         self._known: frozenset[str] = frozenset()
+        self._short_in_addresses: frozenset[str] = frozenset()
+        self._short_in_messages: frozenset[str] = frozenset()
         self._lock = threading.Lock()
 
     def add(self, secret: str, name: str = "") -> None:
@@ -86,15 +99,37 @@ class Secrets:
             self._by_name |= fit
             self._known = self._known.union(fit)
 
+    def add_given(self, secret: str, before: str = "", after: str = "") -> None:
+        """For the user's own secrets, which count however short they are.
+
+        A short one is known by its place: as a parameter's value, as a word of a message, or between
+        `before` and `after`, which are the rest of an address that it was put into.
+        """
+        self.add(secret)
+        if not 0 < len(secret.strip()) < SHORTEST_SECRET:
+            return
+        word = re.escape(secret.strip())
+        with self._lock:
+            if before and (lead := _LEAD.search(before)):
+                end = "" if after[:1].isalnum() else _WORD_ENDS
+                self._short_in_addresses |= {f"(?<={re.escape(lead[0])}){word}{end}"}
+            if len(secret.strip()) >= _SHORTEST_ON_ITS_OWN:
+                self._short_in_addresses |= {rf"(?<=\w=){word}(?![\w%-]|\.\w)"}
+                self._short_in_messages |= {rf"(?<![\w.-]){word}(?![\w-]|\.\w)"}
+
     def __bool__(self) -> bool:
-        return bool(self._known)
+        return bool(self._known or self._short_in_addresses)
 
     def mask(self, text: str) -> str:
         """In every spelling, and also where a quotation was clipped in the middle of one."""
-        if not self._known:
-            return text
-        spans = spans_in_any_spelling(_pattern_of_all(self._known), text)
-        return masked_spans(text, chain(spans, _clipped_spans(text, self._known)))
+        if self._known:
+            spans = spans_in_any_spelling(_pattern_of_all(self._known), text)
+            text = masked_spans(text, chain(spans, _clipped_spans(text, self._known)))
+        return _without(self._short_in_addresses, text)
+
+    def mask_message(self, text: str) -> str:
+        """Unlike a row, a message loses little if an ordinary word is taken for a short secret."""
+        return _without(self._short_in_messages, self.mask(text))
 
     def mask_value(self, value: Value) -> Value:
         if isinstance(value, list):
@@ -102,6 +137,12 @@ class Secrets:
         if isinstance(value, dict):
             return {name: self.mask_value(each) for name, each in value.items()}
         return self.mask(value) if isinstance(value, str) else value
+
+
+def _without(patterns: frozenset[str], text: str) -> str:
+    for pattern in patterns:
+        text = masked_spans(text, spans_in_any_spelling(re.compile(pattern), text))
+    return text
 
 
 @lru_cache(maxsize=256)

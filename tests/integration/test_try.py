@@ -125,7 +125,7 @@ def test_no_secret_reaches_a_fixture(attempt, site, scratch, monkeypatch):
     page = site.routes["/"].replace("<main>", f"<main>{planted}")
     site.routes["/"] = Reply(page, headers={"Set-Cookie": "session=planted-cookie; HttpOnly"})
     monkeypatch.setenv("KEY", "planted-variable")
-    scratch.source(SOURCE.format(url=f"{site.url}/?k=${{KEY}}#"))
+    scratch.source("publish_private = true" + SOURCE.format(url=f"{site.url}/?k=${{KEY}}#"))
     assert "planted" not in attempt("--save").text + saved_text(scratch)
     assert GOODS[0].name in saved_text(scratch)
 

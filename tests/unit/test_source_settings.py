@@ -47,7 +47,10 @@ def test_a_misspelt_key_is_not_also_reported_as_missing():
         ('headers.x = "a\\r\\nb: c"', "not a header that HTTP allows"),
         ('headers.Authorization = "Bearer abc"\npublish_private = true', "secrets come from the environment"),
         ('login = { url = "https://shop.example/in", form.p = "${P}" }', "`publish_private = true`"),
-        ('door = "browser"\nrecord = true\nheaders.x = "${KEY}"', "a trace would publish"),
+        (
+            'door = "browser"\nrecord = true\nheaders.x = "${KEY}"\npublish_private = true',
+            "a trace would publish",
+        ),
         ("cells = { a.days = 1000, b.days = 11 }", "the limit is 10,000"),
         ("[pages]\nkeep = true", "move it above the first [table]"),
         ("fields.keep = true", "move it above the first [table]"),
