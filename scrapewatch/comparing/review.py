@@ -10,7 +10,7 @@ from scrapewatch.history import History
 from scrapewatch.matching import ItemId
 from scrapewatch.model.errors import SettingsError
 from scrapewatch.project import Project
-from scrapewatch.project.comparison_edits import write_texts
+from scrapewatch.project.files import replace_files
 from scrapewatch.sources.base import nearest
 
 _SIGNS = {"same": "=", "different": "!="}
@@ -58,4 +58,4 @@ def decide(
                 f"{settings.pairs_file}: the keys of these offers cannot be written as a line"
             )
     ending = "\r\n" if "\r\n" in text else "\n"
-    write_texts({project.root / settings.pairs_file: "".join(line + ending for line in lines)})
+    replace_files({project.root / settings.pairs_file: "".join(line + ending for line in lines)})

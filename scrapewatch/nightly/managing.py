@@ -11,8 +11,9 @@ from scrapewatch.history.safeguards import protect_published_copy
 from scrapewatch.model.errors import SettingsError
 from scrapewatch.model.file_errors import writing
 from scrapewatch.project import Project
-from scrapewatch.project.comparison_edits import renamed_in_comparisons, write_texts
-from scrapewatch.project.former import read_former, write_former
+from scrapewatch.project.comparison_edits import renamed_in_comparisons
+from scrapewatch.project.files import replace_files
+from scrapewatch.project.former import former_file, read_former
 from scrapewatch.project.loading import name_mistake
 from scrapewatch.sources.base import nearest
 
@@ -44,9 +45,8 @@ def rename(project: Project, old: str, new: str) -> None:
         moves = [(folder / old, folder / new) for folder in (project.fixtures, project.recordings)]
         moves += [(file, file.with_name(new + file.suffix)) for name, file in files.items() if name == old]
         moves, texts = _possible(moves), renamed_in_comparisons(project, old, new)
-        write_former(project.root, read_former(project.root).with_rename(old, new))
+        replace_files(texts | former_file(project.root, read_former(project.root).with_rename(old, new)))
         _move(moves)
-        write_texts(texts)
 
 
 def remove(project: Project, name: str, forget: bool) -> Path | None:
@@ -60,7 +60,7 @@ def remove(project: Project, name: str, forget: bool) -> Path | None:
         moves = _possible(
             moves + [(file, folder / file.name) for each, file in files.items() if each == name]
         )
-        write_former(project.root, read_former(project.root).with_removal(name))
+        replace_files(former_file(project.root, read_former(project.root).with_removal(name)))
         _move(moves)
         shutil.rmtree(project.recordings / name, ignore_errors=True)
         if forget and history:

@@ -3,7 +3,6 @@
 import re
 from pathlib import Path
 
-from scrapewatch.model.file_errors import writing
 from scrapewatch.project.files import read_text
 from scrapewatch.project.folder import SETTINGS_FILE, Project
 
@@ -31,10 +30,3 @@ def renamed_in_comparisons(project: Project, old: str, new: str) -> dict[Path, s
             lambda side: side[1] + new, read_text(project.root / name, name)
         )
     return texts
-
-
-def write_texts(texts: dict[Path, str]) -> None:
-    for file, text in texts.items():
-        with writing(file):
-            file.parent.mkdir(exist_ok=True)
-            file.write_text(text, "utf-8", newline="")

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from pydantic import Field
 
-from scrapewatch.model.file_errors import writing
 from scrapewatch.project.files import read_text
 from scrapewatch.sources.base import Section, parse_toml, validated
 
@@ -37,9 +36,8 @@ def read_former(root: Path) -> FormerSources:
     return validated(FormerSources, parse_toml(read_text(file, FILE), FILE) if file.exists() else {}, FILE)
 
 
-def write_former(root: Path, former: FormerSources) -> None:
+def former_file(root: Path, former: FormerSources) -> dict[Path, str]:
+    """The file's place and its new text."""
     import tomlkit  # noqa: PLC0415 - slow to import, and a run only reads
 
-    with writing(FILE):
-        text = _HEADING + tomlkit.dumps(former.model_dump(mode="json", exclude_defaults=True))
-        (root / FILE).write_text(text, "utf-8", newline="\n")
+    return {root / FILE: _HEADING + tomlkit.dumps(former.model_dump(mode="json", exclude_defaults=True))}

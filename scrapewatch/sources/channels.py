@@ -1,11 +1,11 @@
 """The `[channels.NAME]` and `[[digests]]` tables of scrapewatch.toml: where messages go, and how often."""
 
-import re
 from datetime import timedelta
 from typing import Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
+from scrapewatch.model.secrets import holds_password
 from scrapewatch.sources.base import Section
 from scrapewatch.sources.durations import Duration
 
@@ -13,7 +13,6 @@ ChannelKind = Literal["email", "webhook", "apprise"]
 
 _KINDS: tuple[ChannelKind, ...] = ("email", "webhook", "apprise")
 _OPTIONS: dict[str, ChannelKind] = {"smtp": "email", "sender": "email", "headers": "webhook"}
-_WRITTEN_PASSWORD = re.compile(r"://[^/:@]*:(?!\$\{)[^/@]+@")
 
 
 class Channel(Section):
@@ -31,7 +30,7 @@ class Channel(Section):
     def _is_a_url_without_a_password(cls, url: str) -> str:
         if "://" not in url and "${" not in url:
             raise ValueError("should be a URL, or ${NAME} for an environment variable that holds one")
-        if _WRITTEN_PASSWORD.search(url):
+        if holds_password(url):
             raise ValueError("holds a password; put it in an environment variable and write ${NAME} here")
         return url
 

@@ -26,6 +26,8 @@ class Settings(Section):
     """Goes into the User-Agent, so that a site's owner can reach you."""
     site_url: WebUrl | None = None
     """Where the report is published."""
+    public_report: bool = False
+    """Whether a private repository may publish on a Pages site that anyone can read."""
     stale_after_hours: Annotated[float, Field(gt=0)] = 36
     max_gap_days: Positive = 400
     """A run that is dated further after the latest one is refused, since the clock is probably wrong."""

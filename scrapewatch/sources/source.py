@@ -211,6 +211,7 @@ class Source(SourceSettings):
         texts = [*self.start_urls, *self.headers.values(), *(step.value or "" for step in self.steps)]
         return bool(
             self.login
+            or VARIABLE.search(str(self.body))
             or any(map(VARIABLE.search, texts))
             or any(public_url(url) != url for url in self.start_urls)
         )

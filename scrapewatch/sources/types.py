@@ -10,6 +10,7 @@ import regex
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from selectolax.lexbor import LexborHTMLParser, SelectolaxError
 
+from scrapewatch.model.secrets import holds_password
 from scrapewatch.model.urls import is_web_url
 from scrapewatch.sources.base import Section
 
@@ -72,7 +73,7 @@ def _check_pattern(pattern: str) -> str:
 def _check_url(url: str) -> str:
     if not is_web_url(re.sub(r"\$?\{\w+\}", "1", url)):
         raise ValueError("should be a whole address, starting with http:// or https://")
-    if re.search(r"://[^/@]*:(?!\$\{)[^/@]*@", url):
+    if holds_password(url):
         raise ValueError("holds a password; put it in an environment variable and write ${NAME} here")
     return url.strip()
 

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Callable, Mapping
 
-from scrapewatch.model.secrets import VARIABLE
 from scrapewatch.model.urls import is_web_url
 from scrapewatch.sources.fields import NUMERIC_TYPES, FieldSpec
 from scrapewatch.sources.mistakes import Mistakes, broken_rules, needs_browser, unknown_fields
+from scrapewatch.sources.privacy import privacy_mistakes
 from scrapewatch.sources.source import Source
 from scrapewatch.sources.types import header_named
 
@@ -24,7 +24,7 @@ def common_mistakes(source: Source, check: CheckSelector, check_link: CheckSelec
         source, record=source.record, wait_for=source.wait_for, block=source.block, steps=source.steps
     )
     yield from broken_rules((source.door == "browser" and source.body, "door", "JSON needs no browser"))
-    yield from _privacy(source)
+    yield from privacy_mistakes(source)
     yield from _alerts(source)
 
 
@@ -119,31 +119,6 @@ def _identity(source: Source) -> Mistakes:
         spec = source.all_fields.get(outer)
         if inner and spec and not (spec.key and (inner in spec.fields or not source.kind.declares_fields)):
             yield "track", f"`{name}` needs a list `{outer}` that has a `key` and the field `{inner}`"
-
-
-def _privacy(source: Source) -> Mistakes:
-    credentials = {"authorization", "cookie"} & source.headers.keys()
-    is_private = source.login or credentials
-    yield from broken_rules(
-        (
-            is_private and not source.publish_private,
-            "publish_private",
-            "rows from behind a login are published like all others; say `publish_private = true` to agree",
-        ),
-        (
-            source.record and (is_private or source.has_secrets),
-            "record",
-            "a trace would publish this source's secrets",
-        ),
-        (
-            source.login and not any(map(VARIABLE.search, source.login.form.values())),
-            "login.form",
-            "credentials come from the environment: write ${NAME}",
-        ),
-    )
-    for name in sorted(credentials):
-        if not VARIABLE.search(source.headers[name]):
-            yield f"headers.{name}", "secrets come from the environment: write ${NAME}"
 
 
 def _alerts(source: Source) -> Mistakes:

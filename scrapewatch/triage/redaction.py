@@ -43,9 +43,11 @@ class Redactor:
             passwords = _PASSWORD_IN_URL.findall(value)
             for secret in (value, repr(value)[1:-1], *passwords, *map(unquote, passwords), *_tokens(value)):
                 self._secrets.add(secret)
+        for name in named:
+            self._secrets.add_given(environ.get(name, ""))
 
     def __call__(self, text: str) -> str:
-        text = with_public_urls(_BESIDE_ELLIPSIS.sub(self._mask_fragment, self._secrets.mask(text)))
+        text = with_public_urls(_BESIDE_ELLIPSIS.sub(self._mask_fragment, self._secrets.mask_message(text)))
         for pattern, replacement in _REPLACEMENTS:
             text = pattern.sub(replacement, text)
         return text

@@ -78,7 +78,7 @@ def test_a_login_of_two_forms_that_ends_elsewhere(site, scratch):
         scratch,
         '{ fill = "[name=user]", value = "me" }, { click = "button" }, '
         '{ fill = "[name=pass]", value = "${PASS}" }, { press = "[name=pass]", value = "Enter" }',
-        "timeout = 3",
+        "timeout = 3\npublish_private = true",
     )
     assert scratch.night().records == 2
     assert leaks(scratch.root, ["planted"]) == []
