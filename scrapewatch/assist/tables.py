@@ -6,8 +6,7 @@ from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
-from scrapewatch.assist.guess.named_columns import MOST_RECORDS, NamedValues, guess_named, is_usual
-from scrapewatch.assist.guess.result import Guess, Unsure, no_such_list
+from scrapewatch.assist.guess.result import Guess, Unsure, guess_of, no_such_list
 from scrapewatch.assist.looking import Landing
 from scrapewatch.formats.markup import root_name
 from scrapewatch.formats.sheets import Sheet, is_workbook, sheets_of
@@ -17,6 +16,7 @@ from scrapewatch.formats.text import is_binary
 from scrapewatch.model.errors import DriftError
 from scrapewatch.model.web import Response
 from scrapewatch.model.wording import quoted
+from scrapewatch.reading.choose import MOST_RECORDS, Column, choose, is_usual
 
 _LAST_HEADER_LINE = 50
 _MOST_WORDS = 6
@@ -66,8 +66,10 @@ def guess_table(landing: Landing) -> Guess | None:
     if (number := hints.list_number or 1) > len(headers):
         raise no_such_list(number, len(headers))
     header = headers[number - 1]
-    if not (guess := guess_named(_columns(page.url, header), hints.examples)):
+    columns = _columns(page.url, header)
+    if not (choice := choose(columns, hints.examples)):
         return None
+    guess = guess_of(choice, {}, len(columns[0].values))
     others = [] if hints.list_number else headers[1:2]
     doubts = [
         Unsure(
@@ -109,14 +111,14 @@ def _usual_names(line: Line) -> int:
     return sum(len(cell.split()) <= _MOST_WORDS and is_usual(cell) for cell in line.cells)
 
 
-def _columns(url: str, header: _Header) -> list[NamedValues]:
+def _columns(url: str, header: _Header) -> list[Column]:
     """Those that have a name of their own. Two that are both called Price are kept, to be refused."""
     rows = list(islice(Table(url, header.sheet, header.line).each_row(), MOST_RECORDS))
     if not rows:
         raise DriftError(f"{url} has a header, but no rows under it", "try again when it has some")
     times = Counter(header.line.cells)
     return [
-        NamedValues(label, label, [row.cell(place) for row in rows])
+        Column(label, label, [row.cell(place) for row in rows])
         for place, cell in enumerate(header.line.cells)
         if (label := " ".join(cell.split())) and (times[cell] == 1 or is_usual(cell))
     ]

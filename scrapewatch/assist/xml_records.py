@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from scrapewatch.assist.guess.named_columns import MOST_RECORDS, NamedValues, guess_named, is_usual
-from scrapewatch.assist.guess.result import Guess, no_such_list
+from scrapewatch.assist.guess.result import Guess, guess_of, no_such_list
 from scrapewatch.assist.looking import Landing
 from scrapewatch.formats.markup import head_of
 from scrapewatch.model.web import Response
+from scrapewatch.reading.choose import MOST_RECORDS, Column, choose, is_usual
 
 _DEEPEST_RECORD = 8
 _DEEPEST_VALUE = 3
@@ -35,7 +35,8 @@ def guess_xml(landing: Landing) -> Guess | None:
         paths = [paths[number - 1]]
     for path in paths[:5]:
         records = groups[path][:MOST_RECORDS]
-        if guess := guess_named(_columns(records), landing.hints.examples):
+        if choice := choose(_columns(records), landing.hints.examples):
+            guess = guess_of(choice, {}, len(records))
             is_alone = not any(other[-1] == path[-1] for other in groups if other != path)
             rows = f"//{path[-1]}" if is_alone else "/" + "/".join(path)
             used = " ".join([rows, *(field["select"] for field in guess.settings["fields"].values())])
@@ -100,10 +101,10 @@ def _merit(records: Sequence[Any]) -> float:
     )
 
 
-def _columns(records: Sequence[Any]) -> list[NamedValues]:
+def _columns(records: Sequence[Any]) -> list[Column]:
     rows = [dict(_values(record)) for record in records]
     selectors = list(dict.fromkeys(selector for row in rows for selector, value in row.items() if value))
     return [
-        NamedValues(_label(selector), selector, [row.get(selector, "") for row in rows])
+        Column(_label(selector), selector, [row.get(selector, "") for row in rows])
         for selector in selectors[:_MOST_PATHS]
     ]

@@ -43,7 +43,7 @@ def xml_document(source: Source, response: Response) -> Document:
 
 def _selectors(fields: Mapping[str, FieldSpec]) -> Iterator[str]:
     for spec in fields.values():
-        yield from (spec.select, str(spec.minor_units or ""), *_selectors(spec.fields))
+        yield from (spec.select, spec.sale or "", str(spec.minor_units or ""), *_selectors(spec.fields))
 
 
 def tree_of(response: Response) -> Any:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from w3lib.encoding import html_to_unicode
+from w3lib.encoding import html_body_declared_encoding, html_to_unicode, http_content_type_encoding
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,12 @@ class Response:
 
     @cached_property
     def _decoded(self) -> tuple[str, str]:
-        return html_to_unicode(self.headers.get("content-type"), self.body, self.assumed_encoding or "utf-8")
+        label = self.headers.get("content-type")
+        if self.assumed_encoding and not (
+            http_content_type_encoding(label) or html_body_declared_encoding(self.body)
+        ):
+            label = f"text/plain; charset={self.assumed_encoding}"
+        return html_to_unicode(label, self.body)
 
 
 @dataclass

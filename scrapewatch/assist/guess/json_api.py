@@ -6,7 +6,6 @@ from dataclasses import replace
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
-from scrapewatch.assist.guess.chosen import as_name
 from scrapewatch.assist.guess.json_rows import guess_rows, leaves
 from scrapewatch.assist.guess.paging import numbering
 from scrapewatch.assist.guess.result import ONE_PAGE, Extent, Guess, Hints, Said
@@ -14,6 +13,7 @@ from scrapewatch.formats.documents import JsonDocument
 from scrapewatch.formats.headers import header_values
 from scrapewatch.model.errors import SettingsError
 from scrapewatch.model.web import Response
+from scrapewatch.reading.choose import as_name
 from scrapewatch.reading.page_numbers import OFFSET_PARAMETER, PAGE_PARAMETER, SIZE_PARAMETER, position_of
 
 _NEXT = re.compile(r"(.*_)?next(_page)?(_url|_link|_href|_uri)?(_href)?")

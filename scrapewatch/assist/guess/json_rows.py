@@ -4,39 +4,34 @@ import json
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 from typing import Any
 
 import jmespath
 
-from scrapewatch.assist.guess.chosen import ID_NAME, MOST_FIELDS, as_name
-from scrapewatch.assist.guess.keys import ABOUT_THE_VISIT
-from scrapewatch.assist.guess.result import Extent, Guess, Hints, Said, Unsure, keeping_history, no_such_list
-from scrapewatch.model.urls import is_web_url
-from scrapewatch.model.values import currency_column, is_number
-from scrapewatch.values.stock import read_stock
+from scrapewatch.assist.guess.result import Extent, Guess, Hints, Said, guess_of, list_doubt, no_such_list
+from scrapewatch.formats.json_paths import searcher
+from scrapewatch.model.values import to_json
+from scrapewatch.reading.choose import (
+    ABOUT_THE_VISIT,
+    MOST_COLUMNS,
+    MOST_FIELDS,
+    TOUCHED,
+    Column,
+    as_name,
+    choose,
+    is_usual,
+)
 
 _DEEPEST = 5
 _DEEPEST_LIST = 12
 _MOST_PLACES = 20_000
 _SAMPLE = 100
 _NEARLY_TIED = 0.7
-_WRAPPERS = ("node", "item", "_source", "product", "attributes", "fields", "document")
-# For each usual field, the names under which APIs give it, the best first.
-_USUAL_NAMES = {
-    "name": r"name title product_name product_title display_name headline title_rendered",
-    "price": r"""(final|sale|current|selling)_price(_amount|_value)? price prices_price offers_price offers_low_price
-        price_(amount|value|current|gross|final|now)(_amount|_value)? price_(range_)?min\w*_(amount|value)
-        (\w+_)?price(_value)?(_in)?_(cents|pence|minor|cent_amount)
-        pric(es|ing)_(current|final|now|price|amount)(_\w+)?""",
-    "currency": r"(\w+_)?currency(_code)?",
-    "in_stock": r"(is_)?in_stock (is_)?available(_for_sale)? (offers_)?availability stock_status",
-    "url": r"url permalink link href (product|web|html|canonical)_url",
-}
-_TOUCHED = re.compile(r"(last_|date_)?(updated|modified|fetched|indexed)(_at|_on|_gmt)?|timestamp")
+_WRAPPERS = ("node", "item", "_source", "product", "attributes", "fields", "document", "variants")
 _NOISE = re.compile(
     r"(.*_)?(typename|score|cursor|image\w*|thumb\w*|img|html|highlight\w*|minor_unit|fraction_digits|links_\w+)"
 )
@@ -44,6 +39,7 @@ _NOT_ITEMS = re.compile(
     r"menu|nav|facet|filter|breadcrumb|footer|header|locale|language|countr|currenc|aggregation|categories|sort",
     re.IGNORECASE,
 )
+_OFFERS = re.compile("variant|offer|sku|price|option|size", re.IGNORECASE)
 _DECIMALS = re.compile(r"(currency_)?(minor_units?|fraction_digits|exponent)")
 _IN_CENTS = re.compile(r".*_(cents|pence|minor|cent_amount)")
 _TOTAL = re.compile(
@@ -58,80 +54,60 @@ class _Records:
     records: list[dict[str, Any]]
 
     @cached_property
-    def columns(self) -> dict[str, list[Any]]:
+    def columns(self) -> list[Column]:
         paths = paths_in(self.records)
-        if not _usual_path("price", paths):
+        if not _has("price", paths):
             paths += _first_offer(self.records)
-        return {path: [jmespath.search(path, each) for each in self.records[:1000]] for path in paths}
-
-    @cached_property
-    def usual(self) -> dict[str, str]:
-        """A field that most records lack, such as a sale price, is not the usual one."""
-        filled = [
-            path
-            for path, values in self.columns.items()
-            if sum(v not in (None, "") for v in values) > 0.8 * len(values)
+        return [
+            Column(_label(path), path, [_text(find(each)) for each in self.records[:1000]], for_machines=True)
+            for path, find in zip(paths, map(searcher, paths), strict=True)
         ]
-        found = {
-            name: _usual_path(name, filled) or _usual_path(name, [*self.columns]) for name in _USUAL_NAMES
-        }
-        return {name: path for name, path in found.items() if path}
 
     @cached_property
     def score(self) -> float:
         paths = paths_in(self.records[:5])
         signs = [
-            (_usual_path("name", paths), 1.5),
-            (_usual_path("price", [*paths, *_first_offer(self.records)]), 3),
+            (_has("name", paths), 1.5),
+            (_has("price", paths) or _first_offer(self.records), 3),
             (_NOT_ITEMS.search(self.path), 0.2),
         ]
-        return (
-            math.log2(1 + len(self.records))
-            * min(len(paths), 6)
-            * math.prod(weight for is_so, weight in signs if is_so)
-        )
+        merit = math.log2(1 + len(self.records)) * min(len(paths), 6)
+        return merit * math.prod(weight for is_so, weight in signs if is_so)
 
     @property
     def are_items(self) -> bool:
         """A page's scripts hold many lists that nobody would watch."""
-        is_described = (
-            "price" in self.usual
-            or ("url" in self.usual and len(self.records) >= 5)
-            or len(self.columns) >= 5
-        )
-        return (
-            len(self.records) > 1
-            and "name" in self.usual
-            and is_described
-            and not _NOT_ITEMS.search(self.path)
-        )
+        paths, count = [column.selector for column in self.columns], len(self.records)
+        is_described = _has("price", paths) or (_has("url", paths) and count >= 5) or len(paths) >= 5
+        return count > 1 and _has("name", paths) and is_described and not _NOT_ITEMS.search(self.path)
 
 
 def guess_rows(data: Any, hints: Hints, only_items: bool = False) -> Guess | None:
-    """All but the format and the paging."""
+    """All but the format and the paging. `only_items` is for the data in a page's scripts."""
     lists = sorted((_Records(*found) for found in lists_of_records(data)), key=lambda each: -each.score)[:10]
     lists = [each for each in lists if each.columns and (each.are_items or not only_items or hints.examples)]
-    lists = [
-        each for each in lists if all(_path_of(example, each.columns) for example in hints.examples.values())
-    ]
+    for example in hints.examples.values():
+        lists = [each for each in lists if any(column.shows(example) for column in each.columns)]
     number = hints.list_number or 1
     if number > len(lists):
         if lists and not only_items:
             raise no_such_list(number, len(lists))
         return None
     chosen = lists[number - 1]
-    key, fields = _fields(chosen, hints.examples)
+    is_a_table = not only_items and not any("." in column.selector for column in chosen.columns)
+    useful = [each for each in chosen.columns if not _is_noise(each, hints, is_a_table)]
+    choice = choose(useful, hints.examples, MOST_COLUMNS if is_a_table else MOST_FIELDS, hints.only_public)
+    if not choice:
+        return None
+    for name, column in choice.columns.items():
+        choice.fields[name] |= _spelling(name, choice.fields[name], column, chosen.columns)
+    choice.left_out.extend(each.label for each in chosen.columns if each not in useful)
+    guess = guess_of(choice, {"rows": chosen.path}, len(chosen.records), names_the_rest=not only_items)
     doubts = []
     rival = next((each for each in lists[1:2] if each.records != chosen.records), None)
     if rival and rival.score > _NEARLY_TIED * chosen.score and not (hints.list_number or hints.examples):
-        doubts.append(
-            Unsure(
-                f"the data has a second list, `{rival.path}`",
-                "`--list 2` takes that one, and `--list 1` keeps this one",
-            )
-        )
-    settings = keeping_history({"rows": chosen.path, "key": key, "fields": fields})
-    return Guess(settings, len(chosen.records), doubts, extent=Extent(totals=[*_totals(data, chosen)]))
+        doubts.append(list_doubt(f"the data has a second list, `{rival.path}`"))
+    return replace(guess, unsure=doubts, extent=Extent(totals=[*_totals(data, chosen)]))
 
 
 def lists_of_records(data: Any) -> Iterator[tuple[str, list[dict[str, Any]]]]:
@@ -140,7 +116,7 @@ def lists_of_records(data: Any) -> Iterator[tuple[str, list[dict[str, Any]]]]:
     for path, value, depth in islice(pending, _MOST_PLACES):
         if isinstance(value, list) and value and all(isinstance(record, dict) for record in value):
             yield _unwrapped(path or "@", value)
-            if len(value) <= 10 and not _usual_path("price", paths_in(value[:1])) and not _first_offer(value):
+            if len(value) <= 10 and not _has("price", paths_in(value[:1])) and not _first_offer(value):
                 pending += ((f"{path}[{place}]", record, depth + 1) for place, record in enumerate(value))
         elif isinstance(value, dict) and depth < _DEEPEST_LIST:
             yield from _records_by_id(path, value)
@@ -201,110 +177,61 @@ def _records_by_id(path: str, members: dict[str, Any]) -> Iterator[tuple[str, li
         yield f"values({path or '@'})", records
 
 
-def _name_of(path: str) -> str:
-    steps = path.replace("[0]", "").split(".")
-    while len(steps) > 1 and steps[0] in (*_WRAPPERS, "variants"):
+def _label(path: str) -> str:
+    steps = (path.partition("[0].")[2] or path).split(".")
+    while len(steps) > 1 and steps[0] in _WRAPPERS:
         del steps[0]
-    return "_".join(map(as_name, steps))
+    return ".".join(steps).replace('"', "")
 
 
-def _usual_path(name: str, paths: Sequence[str]) -> str | None:
-    names = {path: _name_of(path.partition("[0].")[2] or path) for path in paths}
-    patterns = _USUAL_NAMES[name].split()
-    return next((path for pattern in patterns for path in paths if re.fullmatch(pattern, names[path])), None)
+def _text(value: Any) -> str:
+    if isinstance(value, str):
+        return value.strip()
+    return "" if value is None else to_json(value)
+
+
+def _has(field: str, paths: Iterable[str]) -> bool:
+    return any(is_usual(_label(path), field) for path in paths)
 
 
 def _first_offer(records: Sequence[Any]) -> list[str]:
     """The paths to the price and stock of a product that keeps them in its variants."""
     for path, offers in leaves(records[0] if records else None):
-        is_of_offers = isinstance(offers, list) and re.search(
-            "variant|offer|sku|price|option|size", path, re.IGNORECASE
-        )
-        inner = paths_in(offers[:3]) if is_of_offers and offers and isinstance(offers[0], dict) else []
-        if _usual_path("price", inner):
-            return [
-                f"{path}[0].{found}"
-                for name in ("price", "currency", "in_stock")
-                if (found := _usual_path(name, inner))
-            ]
+        if isinstance(offers, list) and offers and isinstance(offers[0], dict) and _OFFERS.search(path):
+            inner = paths_in(offers[:3])
+            if _has("price", inner):
+                wanted = ("price", "price_currency", "in_stock")
+                return [f"{path}[0].{each}" for each in inner if any(_has(name, [each]) for name in wanted)]
     return []
 
 
-def _fields(chosen: _Records, examples: Mapping[str, str]) -> tuple[list[str], dict[str, Said]]:
-    columns = chosen.columns
-    paths = {name: _path_of(example, columns) for name, example in examples.items()}
-    for name, path in chosen.usual.items():
-        if path not in paths.values() and (name != "currency" or "price" in paths):
-            paths.setdefault(currency_column("price") if name == "currency" else name, path)
-    first = list(paths)
-    for path, values in columns.items():
-        name = _name_of(path)[:30].strip("_")
-        is_noise = (
-            _NOISE.fullmatch(name)
-            or _is_about_the_visit(name)
-            or (len(values) > 2 and len(set(map(str, values))) == 1 and not _TOUCHED.fullmatch(name))
-        )
-        if name and not is_noise and path not in paths.values():
-            paths.setdefault(name, path)
-    ids = (name for name, path in paths.items() if _identifies(name, columns[path]))
-    key = sorted(ids, key=lambda name: (not ID_NAME.fullmatch(name), name == "name", len(name)))[:1]
-    names = list(dict.fromkeys([*key, *first, *paths]))[:MOST_FIELDS]
-    return key, {name: {"select": paths[name], **_typed(name, paths[name], columns)} for name in names}
-
-
-def _is_about_the_visit(name: str) -> bool:
-    return bool(ABOUT_THE_VISIT.fullmatch(name)) and name not in ("uuid", "ref")
-
-
-def _path_of(example: str, columns: Mapping[str, list[Any]]) -> str:
-    wanted = {example.casefold(), example.replace(",", ".")}
-    return next(
-        (path for path, values in columns.items() if wanted & {str(v).casefold() for v in values}), ""
+def _is_noise(column: Column, hints: Hints, is_a_table: bool) -> bool:
+    name = column.name
+    if any(map(column.shows, hints.examples.values())):
+        return False
+    if ABOUT_THE_VISIT.fullmatch(name) and name not in ("uuid", "ref"):
+        return True
+    is_constant = (
+        len(column.values) > 2
+        and len(set(column.values)) == 1
+        and not (is_usual(name) or TOUCHED.fullmatch(name))
     )
+    return bool(_NOISE.fullmatch(name)) or (is_constant and not is_a_table)
 
 
-def _identifies(name: str, values: list[Any]) -> bool:
-    is_named_so = ID_NAME.fullmatch(name) or name in ("url", "slug", "handle", "uuid", "key", "name")
-    distinct = {str(value) for value in values if value not in (None, "")}
-    return bool(is_named_so) and len(distinct) == len(values)
-
-
-def _typed(name: str, path: str, columns: Mapping[str, list[Any]]) -> Said:
-    known = [value for value in columns[path] if value not in (None, "")]
-    if not known:
-        return {"optional": True}
-    if _TOUCHED.fullmatch(name):
-        return {"volatile": True}
-    if all(isinstance(value, bool) for value in known) or (
-        name == "in_stock" and all(read_stock(str(value)) is not None for value in known)
-    ):
-        return {"type": "bool"}
-    if (name.endswith("price") or ("price" in name and _IN_CENTS.fullmatch(name))) and all(
-        re.search(r"\d", str(value)) for value in known
-    ):
-        are_whole = all(re.fullmatch(r"-?\d+", str(value)) for value in known)
-        return {"type": "price"} | (_minor_units(path, columns) if are_whole else {})
-    if all(map(is_number, known)):
-        return {
-            "type": "int"
-            if ID_NAME.fullmatch(name) and all(type(value) is int for value in known)
-            else "number"
-        }
-    if name == "url" or all(is_web_url(str(value)) for value in known):
-        return {"type": "url"}
+def _spelling(name: str, field: Said, column: Column, columns: Sequence[Column]) -> Said:
+    """What only JSON does to its values: prices in cents, and texts in HTML."""
+    if field.get("type") == "price" and column.has_only(re.compile(r"-?\d+").fullmatch):
+        box = column.selector.rpartition(".")[0]
+        for other in columns:
+            place, _, member = other.selector.rpartition(".")
+            if place == box and _DECIMALS.fullmatch(as_name(member)):
+                return {"minor_units": other.selector}
+        return {"minor_units": 2} if _IN_CENTS.fullmatch(column.name) else {}
     # Names hold entities only now and then, so WordPress, which writes them all as HTML, is known by its links.
-    is_html = name == "name" and ("permalink" in columns or path.endswith("rendered"))
-    return {"unescape": True} if is_html or any(_ENTITY.search(str(value)) for value in known) else {}
-
-
-def _minor_units(path: str, columns: Mapping[str, list[Any]]) -> Said:
-    box = path.rpartition(".")[0]
-    beside = (other for other in columns if other.rpartition(".")[0] == box)
-    if stated := next(
-        (other for other in beside if _DECIMALS.fullmatch(as_name(other.rpartition(".")[2]))), None
-    ):
-        return {"minor_units": stated}
-    return {"minor_units": 2} if _IN_CENTS.fullmatch(_name_of(path)) else {}
+    is_wordpress = column.name.endswith("rendered") or any(each.name == "permalink" for each in columns)
+    is_html = (name == "name" and is_wordpress) or any(map(_ENTITY.search, column.distinct))
+    return {"unescape": True} if is_html and "type" not in field else {}
 
 
 def _totals(data: Any, chosen: _Records) -> Iterator[tuple[Said, int]]:
