@@ -92,6 +92,10 @@ class Reader:
     def value(self, node: Any, spec: FieldSpec) -> Value | Money:
         if spec.fields:
             return self._records(node, spec)
+        if spec.sale:
+            sale = self.value(node, spec.on_sale)
+            if isinstance(sale, Money) and sale.amount > 0:
+                return sale
         found = self.raw(node, spec)
         if spec.minor_units is not None:
             found = [self._in_major_units(each, node, spec.minor_units) for each in found if each.value != ""]

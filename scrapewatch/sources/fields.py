@@ -3,6 +3,7 @@
 import re
 from datetime import date
 from decimal import Decimal
+from functools import cached_property
 from typing import Annotated, Any, Literal
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
@@ -27,6 +28,8 @@ class FieldSpec(Section):
     """What the field is when its selector finds nothing."""
     currency: CurrencyCode | None = None
     """For prices that do not name their own."""
+    sale: str | None = None
+    """A selector for a sale price, which counts in a row that has one above zero."""
     minor_units: Annotated[int, Field(ge=0, le=9, strict=True)] | str | None = None
     """For 1999 that means 19.99: the number of decimals, or a selector that finds it in the row."""
     unescape: bool = False
@@ -40,6 +43,11 @@ class FieldSpec(Section):
     """Makes this a list of records, such as variants, one for each match."""
     key: str | None = None
     """The field that tells those records apart."""
+
+    @cached_property
+    def on_sale(self) -> "FieldSpec":
+        """How its sale price is read."""
+        return self.model_copy(update={"select": self.sale, "sale": None, "optional": True})
 
     @model_validator(mode="before")
     @classmethod

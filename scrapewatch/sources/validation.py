@@ -80,6 +80,7 @@ def _fields(table: str, fields: Mapping[str, FieldSpec], check: CheckSelector) -
     for name, spec in fields.items():
         key = f"{table}.{name}"
         yield from _selector(key, spec.select, check)
+        yield from _selector(f"{key}.sale", spec.sale, check)
         if isinstance(spec.minor_units, str):
             yield from _selector(f"{key}.minor_units", spec.minor_units, check)
         yield from _fields(f"{key}.fields", spec.fields, check)
@@ -91,6 +92,7 @@ def _fields(table: str, fields: Mapping[str, FieldSpec], check: CheckSelector) -
                 key,
                 '`minor_units` needs `type = "price"`',
             ),
+            (spec.sale and (spec.type != "price" or spec.many), key, "`sale` needs one price"),
             (spec.currency and spec.type != "price", key, '`currency` needs `type = "price"`'),
             (
                 spec.key and spec.key not in spec.fields,

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 from scrapewatch.model.errors import SettingsError
 from scrapewatch.model.urls import with_public_urls
-from scrapewatch.model.wording import counted
+from scrapewatch.model.wording import counted, listed, quoted
+from scrapewatch.reading.choose import Choice
 from scrapewatch.sources.shops import Shop
 
 Said = dict[str, Any]
@@ -29,6 +30,8 @@ class Hints:
     key: Sequence[str] = ()
     rows: str | None = None
     """The selector of the rows, where the user has pointed at them."""
+    only_public: bool = False
+    """Whether to keep to the columns that a shop shows its customers, as for the user's own file."""
 
 
 class Answer(NamedTuple):
@@ -55,6 +58,11 @@ class Unsure(NamedTuple):
 def paging_doubt(doubt: str) -> Unsure:
     remedy = f"give the second page's address with `--next URL`, or say `--next {ONE_PAGE}`"
     return Unsure(doubt, remedy, "pages", [Answer("There is only one page", {"next_page": ONE_PAGE})])
+
+
+def list_doubt(doubt: str) -> Unsure:
+    remedy = "`--list 2` takes that one, and `--list 1` keeps this one"
+    return Unsure(doubt, remedy, "rows", [Answer("Take the other list", {"list_number": 2})])
 
 
 def field_doubt(name: str, doubt: str, others: Sequence[str] = ()) -> Unsure:
@@ -119,6 +127,14 @@ def keeping_history(settings: Said) -> Said:
         "keep": True,
         "track": [name for name in ("price", "in_stock") if name in settings["fields"]],
     }
+
+
+def guess_of(choice: Choice, settings: Said, rows: int, names_the_rest: bool = True) -> Guess:
+    notes = list(choice.notes)
+    if choice.left_out and names_the_rest:
+        names = listed([quoted(label) for label in choice.left_out])
+        notes.append(f"These columns are left out: {names}. To watch and publish one, add it to `[fields]`.")
+    return Guess(keeping_history(settings | {"key": choice.key, "fields": choice.fields}), rows, notes=notes)
 
 
 def no_such_list(number: int, lists: int) -> SettingsError:
