@@ -9,13 +9,13 @@ from scrapewatch.crawl.kinds.products import read_product
 from scrapewatch.crawl.pages import raise_for_obstacle
 from scrapewatch.crawl.run import SourceRun
 from scrapewatch.fetch.robots import ForbiddenByRobotsError
-from scrapewatch.fetch.statuses import GONE
+from scrapewatch.fetch.statuses import GONE, NO_SUCH_PAGE, WHOLE_PAGE
 from scrapewatch.formats import format_of
 from scrapewatch.formats.keys import key_of
 from scrapewatch.formats.obstacles import obstacle_in
 from scrapewatch.formats.rows import ParsedPage, ParsedRow
 from scrapewatch.history.stage import Staged
-from scrapewatch.model.errors import DriftError, FailureError
+from scrapewatch.model.errors import DriftError, FailureError, InfraError
 from scrapewatch.model.values import digest
 from scrapewatch.model.visits import PageRecord
 from scrapewatch.model.web import Request, Response
@@ -30,6 +30,19 @@ _FORGIVEN_FAILURES = 3
 def _place_of(url: str) -> str:
     """The same for all spellings of one page's address. Histories store it, so it must not change."""
     return digest(page_of(url), own_query(url))
+
+
+def _says_no_product(error: FailureError) -> bool:
+    if error.status:
+        return error.status in NO_SUCH_PAGE or error.status == HTTPStatus.UNAUTHORIZED
+    return isinstance(error, DriftError | ForbiddenByRobotsError)
+
+
+def _require_whole_page(response: Response) -> None:
+    if response.status not in WHOLE_PAGE:
+        raise InfraError(
+            f"{response.url} answered {response.status} and showed no product", "try again later"
+        )
 
 
 class ShopPageReader:
@@ -83,10 +96,7 @@ class ShopPageReader:
         try:
             fetched = None if _place_of(page.url) in self._taken else self._read_if_product(page)
         except FailureError as error:
-            if (
-                isinstance(error, DriftError | ForbiddenByRobotsError)
-                or error.status == HTTPStatus.UNAUTHORIZED
-            ):
+            if _says_no_product(error):
                 return after_no_product(page.record, self._now)
             self._failures_of_others += 1
             if self._failures_of_others > _FORGIVEN_FAILURES:
@@ -108,6 +118,7 @@ class ShopPageReader:
             return None
         if self._shows_a_product(response):
             return reader.page_of(request, response, partial(read_product, self._run.source, page.url))
+        _require_whole_page(response)
         if obstacle_in(response.text) != "login":
             raise_for_obstacle(response)
         return None
@@ -119,7 +130,11 @@ class ShopPageReader:
     def _parse(self, page: ShopPage, response: Response) -> ParsedPage:
         """A product's address may come to lead to its new one, or to whatever the shop would sell in its place."""
         last = self._run.past.row(page.key) if page.key else None
-        parsed = read_product(self._run.source, page.url, response, last)
+        try:
+            parsed = read_product(self._run.source, page.url, response, last)
+        except DriftError:
+            _require_whole_page(response)
+            raise
         if not last or (landing := _place_of(response.url)) in (_place_of(page.url), page.record.landing):
             return parsed
         row = parsed.readings[0].row

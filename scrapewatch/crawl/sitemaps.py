@@ -5,8 +5,9 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from scrapewatch.crawl.run import SourceRun
+from scrapewatch.fetch import Session
 from scrapewatch.fetch.robots import ForbiddenByRobotsError
-from scrapewatch.fetch.statuses import is_transient
+from scrapewatch.fetch.statuses import may_pass
 from scrapewatch.formats.fields import search
 from scrapewatch.formats.sitemaps import LARGEST_SITEMAP, Sitemap, read_sitemap
 from scrapewatch.model.errors import DriftError, FailureError
@@ -47,7 +48,7 @@ class ShopSitemaps:
         # robots.txt may name a sitemap on another host, such as a CDN.
         hosts = frozenset([*(own.policy.hosts or ()), *map(host_of, self._named)])
         largest = max(own.policy.max_bytes, LARGEST_SITEMAP)
-        self._session = own.client.session(replace(own.policy, hosts=hosts, max_bytes=largest))
+        self._session = Session(own.hosts, replace(own.policy, hosts=hosts, max_bytes=largest))
         self._session.traffic = own.traffic
         self._seen: set[str] = set()
         self._foreign: str | None = None
@@ -124,4 +125,4 @@ class ShopSitemaps:
 
 def _may_pass(error: FailureError) -> bool:
     """Whether the shop stumbled, as opposed to saying that this is no sitemap for us."""
-    return is_transient(error.status) if error.status else not isinstance(error, _LASTING)
+    return may_pass(error.status) if error.status else not isinstance(error, _LASTING)

@@ -14,7 +14,7 @@ _SAMPLE_BYTES = 512
 def inflated(chunks: Iterator[bytes], label: str) -> Iterator[bytes]:
     """Undoes one layer. Its first bytes say what it is, since servers get the label wrong.
 
-    httpx would inflate a whole chunk before it can be counted, and overlook a stream that stops early.
+    An HTTP library would inflate a whole chunk before it can be counted, and overlook a stream that stops early.
     """
     start = _at_least(_SAMPLE_BYTES, b"", chunks)
     window = _window_of(start, label)

@@ -23,6 +23,10 @@ def has_screen() -> bool:
 
 
 def installed_browser() -> str | None:
+    return next(iter(installed_browsers()), None)
+
+
+def installed_browsers() -> list[str]:
     candidates = [
         *_COMMANDS,
         *(f"/Applications/{name}.app/Contents/MacOS/{name}" for name in _MACOS),
@@ -33,4 +37,5 @@ def installed_browser() -> str | None:
             for path in _WINDOWS
         ),
     ]
-    return next(filter(None, map(shutil.which, candidates)), None)
+    found = filter(None, map(shutil.which, candidates))
+    return list({os.path.realpath(path): path for path in found}.values())

@@ -10,7 +10,7 @@ from protego import Protego
 
 from scrapewatch.fetch.network import PrivateAddressError
 from scrapewatch.fetch.pacing import RETRY_BUDGET, OutOfTimeError, StayAwayError
-from scrapewatch.fetch.statuses import is_transient
+from scrapewatch.fetch.statuses import NO_ROBOTS_FILE, WHOLE_PAGE
 from scrapewatch.fetch.transport import ProxyError
 from scrapewatch.model.clock import Clock
 from scrapewatch.model.errors import FailureError, InfraError
@@ -101,6 +101,8 @@ class Robots:
             raise
         except FailureError as error:
             return error
-        if is_transient(response.status):
-            return InfraError(f"{self._url} answered {response.status}", "try again later")
-        return Rules.of(response.body if response.status < 300 else b"")
+        if response.status in WHOLE_PAGE:
+            return Rules.of(response.body)
+        if response.status in NO_ROBOTS_FILE:
+            return Rules.of(b"")
+        return InfraError(f"{self._url} answered {response.status}", "try again later")

@@ -8,10 +8,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from http.cookiejar import CookieJar
-from typing import TYPE_CHECKING
 
 from scrapewatch.fetch import statuses
 from scrapewatch.fetch.compression import MEGABYTE
+from scrapewatch.fetch.hosts import Hosts
 from scrapewatch.fetch.pacing import RETRY_BUDGET, OutOfTimeError, Pace
 from scrapewatch.fetch.redirects import follow, link_onwards
 from scrapewatch.fetch.retries import with_retries
@@ -20,9 +20,6 @@ from scrapewatch.model.errors import DriftError, InfraError, TimedOutError
 from scrapewatch.model.urls import host_of, is_loopback, is_web_url, origin_of
 from scrapewatch.model.web import Request, Response, Traffic
 from scrapewatch.model.wording import quoted
-
-if TYPE_CHECKING:
-    from scrapewatch.fetch.client import Client
 
 DEFAULT_DELAY = 0.5
 MOST_REFUSALS = 5
@@ -76,12 +73,13 @@ def _name_of(host: str) -> str:
 
 
 class Session:
-    def __init__(self, client: "Client", policy: RequestPolicy) -> None:
-        self.client = client
+    def __init__(self, hosts: Hosts, policy: RequestPolicy) -> None:
+        self.hosts = hosts
+        self.clock = hosts.clock
         self.policy = policy
         self.traffic = Traffic()
         self.cookies = CookieJar()
-        self._ends = client.clock.monotonic() + policy.max_minutes * 60
+        self._ends = self.clock.monotonic() + policy.max_minutes * 60
         self._refusals: Counter[str] = Counter()
         self._counting = threading.Lock()
 
@@ -111,26 +109,26 @@ class Session:
             # A firewall refuses by dropping the connection.
             self._refusals[host] += 1
             raise
-        self._refusals[host] = refusals + 1 if response.status in statuses.REFUSALS else 0
+        self._refusals[host] = refusals + 1 if statuses.is_refusal(response.status) else 0
         return response
 
     def resource(self, request: Request, verify: Verify | None = None, retry: bool = True) -> Response:
         """One request, if robots.txt allows it. No redirect is followed, and no status raises."""
-        crawl_delay = self.client.robots(request.url).delay_before(request.url, self._download_robots)
+        crawl_delay = self.hosts.robots(request.url).delay_before(request.url, self._download_robots)
         if own_headers := self.policy.headers.get(origin_of(request.url)):
             request = replace(request, headers={**request.headers, **own_headers})
         return self._retried(request, self.policy.max_bytes, crawl_delay, verify, retry)
 
     def sitemaps(self, url: str) -> list[str]:
         """Those that the robots.txt of this address names."""
-        return list(self.client.robots(url).rules(self._download_robots).parsed.sitemaps)
+        return list(self.hosts.robots(url).rules(self._download_robots).parsed.sitemaps)
 
     def allows(self, url: str) -> bool:
-        return self.client.robots(url).rules(self._download_robots).allows(url)
+        return self.hosts.robots(url).rules(self._download_robots).allows(url)
 
     def seconds_left(self) -> float:
         """Of `max_minutes`. Raises when there are none."""
-        left = self._ends - self.client.clock.monotonic()
+        left = self._ends - self.clock.monotonic()
         if left <= 0:
             raise OutOfTimeError(
                 f"the source took longer than {self.policy.max_minutes:g} minutes",
@@ -140,7 +138,7 @@ class Session:
 
     def _successful(self, response: Response) -> Response:
         if response.status >= 300 and response.status != statuses.NOT_MODIFIED:
-            raise statuses.failure_for(response, self.client.clock.now())
+            raise statuses.failure_for(response, self.clock.now())
         return response
 
     def _require_own(self, url: str) -> None:
@@ -168,7 +166,7 @@ class Session:
         verify: Verify | None = None,
         retry: bool = True,
     ) -> Response:
-        pace = self.client.pace(request.url)
+        pace = self.hosts.pace(request.url)
 
         def attempt(tries: int) -> Response:
             self._count(retries=tries > 0)
@@ -180,7 +178,7 @@ class Session:
         return with_retries(attempt, pace, self.policy.retries if retry else 0)
 
     def _send(self, request: Request, max_bytes: int, pace: Pace, crawl_delay: float) -> Response:
-        if self.client.is_closed:
+        if self.hosts.is_closed:
             raise InfraError("the run was interrupted")
         self.seconds_left()
         policy = self.policy
@@ -189,11 +187,11 @@ class Session:
             timeout = min(policy.timeout, self.seconds_left())
             self._count(requests=1)
             try:
-                response = self.client.transport.send(request, timeout, max_bytes, self.cookies, policy.proxy)
+                response = self.hosts.transport.send(request, timeout, max_bytes, self.cookies, policy.proxy)
             except TimedOutError:
                 self.seconds_left()
                 raise
-            if wait := statuses.retry_after(response, self.client.clock.now()):
+            if wait := statuses.retry_after(response, self.clock.now()):
                 pace.obey(wait)
         self._count(size=response.size)
         return response

@@ -1,27 +1,30 @@
-"""One request and its answer, within a deadline and a size. The only module that knows httpx."""
+"""One request and its answer, within a deadline and a size. The only module that speaks HTTP."""
 
+import base64
 import io
+import os
+import re
+import ssl
 import threading
 import urllib.request
 import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from http.cookiejar import CookieJar
-from ssl import SSLContext
 from types import SimpleNamespace
 from typing import Any, BinaryIO
-from urllib.parse import unquote, urlsplit
+from urllib.parse import quote, unquote, urlsplit
 
+import certifi
 import httpcore
-import httpx
 import socksio
 
 from scrapewatch.fetch.compression import MEGABYTE, inflated
 from scrapewatch.fetch.network import Network, deadline
 from scrapewatch.model.errors import DriftError, InfraError, TimedOutError
-from scrapewatch.model.urls import as_sent, host_of
+from scrapewatch.model.urls import as_sent, host_of, is_web_url
 from scrapewatch.model.web import Request, Response
 
 # httpcore's work for each request grows with the square of a pool's connections, so hosts are spread over many.
@@ -30,6 +33,10 @@ _INFLATED = ("gzip", "x-gzip", "deflate")
 _NOT_ASKED_FOR = {"br", "zstd", "compress"}
 _MOST_LAYERS = 4
 _PROXY_WANTS_A_LOGIN = 407
+_LONGEST_URL = 65_536
+_CONTROL_CHARACTER = re.compile(r"[\x00-\x1f\x7f]")
+_SAFE_IN_A_PATH = "!$%&'()*+,/:;=@[\\]^|"
+_SAFE_IN_A_QUERY = _SAFE_IN_A_PATH + "?`{}"
 
 
 class BrokenConnectionError(InfraError):
@@ -92,27 +99,27 @@ class Transport:
     def _handle(
         self, request: Request, proxy: str | None, upload: BinaryIO | None = None
     ) -> httpcore.Response:
-        given = {name.lower(): value for name, value in request.headers.items()}
-        headers = [
-            (name.encode(), value.encode(errors="surrogateescape"))
-            for name, value in ({"accept": "*/*"} | given | self._headers).items()
+        target = _target_of(as_sent(request.url))
+        headers = {"host": host_of(request.url), "accept": "*/*"} | _login_in(request.url)
+        headers |= {name.lower(): value for name, value in request.headers.items()} | self._headers
+        if upload:
+            headers["content-length"] = str(os.fstat(upload.fileno()).st_size)
+        elif request.body or request.method in ("POST", "PUT", "PATCH"):
+            headers["content-length"] = str(len(request.body or b""))
+        lines = [
+            (name.title().encode(), value.encode(errors="surrogateescape")) for name, value in headers.items()
         ]
-        sent = httpx.Request(
-            request.method, as_sent(request.url), headers=headers, content=upload or request.body
-        )
-        url = sent.url
-        target = httpcore.URL(scheme=url.raw_scheme, host=url.raw_host, port=url.port, target=url.raw_path)
-        answer = self._pool(url, proxy).handle_request(
-            httpcore.Request(sent.method, target, headers=sent.headers.raw, content=sent.stream)
-        )
+        content = iter(partial(upload.read, MEGABYTE), b"") if upload else request.body
+        sent = httpcore.Request(request.method, target, headers=lines, content=content)
+        answer = self._pool(target, proxy).handle_request(sent)
         if proxy and answer.status == _PROXY_WANTS_A_LOGIN:
             answer.close()
             raise httpcore.ProxyError("407 Proxy Authentication Required")
         return answer
 
-    def _pool(self, url: httpx.URL, proxy: str | None) -> httpcore.ConnectionPool:
-        needs_tls = url.scheme == "https" or (proxy or "").startswith("https:")
-        key = (proxy, needs_tls, hash(url.netloc) % _POOLS)
+    def _pool(self, url: httpcore.URL, proxy: str | None) -> httpcore.ConnectionPool:
+        needs_tls = url.scheme == b"https" or (proxy or "").startswith("https:")
+        key = (proxy, needs_tls, hash((url.host, url.port)) % _POOLS)
         with self._lock:
             if key not in self._pools:
                 tls = self._tls if needs_tls else None
@@ -127,11 +134,37 @@ class Transport:
             return self._pools[key]
 
     @cached_property
-    def _tls(self) -> SSLContext:
-        return httpx.create_ssl_context()
+    def _tls(self) -> ssl.SSLContext:
+        """Made once, and only when needed: reading the certificates takes as long as fifty requests."""
+        if file := os.environ.get("SSL_CERT_FILE"):
+            return ssl.create_default_context(cafile=file)
+        if folder := os.environ.get("SSL_CERT_DIR"):
+            return ssl.create_default_context(capath=folder)
+        return ssl.create_default_context(cafile=certifi.where())
 
 
-def _proxy_at(url: str, tls: SSLContext | None) -> httpcore.Proxy:
+def _target_of(url: str) -> httpcore.URL:
+    """With what a browser would percent-encode so encoded."""
+    if len(url) > _LONGEST_URL or _CONTROL_CHARACTER.search(url) or not is_web_url(url):
+        raise httpcore.UnsupportedProtocol
+    parts = urlsplit(url)
+    target = quote(parts.path or "/", _SAFE_IN_A_PATH)
+    if "?" in url.partition("#")[0]:
+        target += f"?{quote(parts.query, _SAFE_IN_A_QUERY)}"
+    host = (parts.hostname or "").encode("ascii")
+    return httpcore.URL(scheme=parts.scheme, host=host, port=parts.port, target=target)
+
+
+def _login_in(url: str) -> dict[str, str]:
+    """The header for `https://user:password@host/`."""
+    parts = urlsplit(url)
+    if not (parts.username or parts.password):
+        return {}
+    login = unquote(f"{parts.username or ''}:{parts.password or ''}")
+    return {"authorization": f"Basic {base64.b64encode(login.encode()).decode()}"}
+
+
+def _proxy_at(url: str, tls: ssl.SSLContext | None) -> httpcore.Proxy:
     parts = urlsplit(url)
     login = (unquote(parts.username or "").encode(), unquote(parts.password or "").encode())
     return httpcore.Proxy(
@@ -146,7 +179,7 @@ def _translated(url: str, timeout: float, proxy: str | None) -> Iterator[None]:
     way = f" through the proxy {host_of(proxy)}" if proxy else ""
     try:
         yield
-    except (httpx.InvalidURL, httpcore.UnsupportedProtocol, UnicodeError):
+    except (httpcore.UnsupportedProtocol, UnicodeError):
         raise DriftError(f"{url} is not an address that can be requested", "check the link") from None
     except httpcore.LocalProtocolError:
         raise InfraError(f"the request for {url} has a header that HTTP does not allow") from None

@@ -90,8 +90,30 @@ def test_the_sandbox_is_tried_first_and_its_absence_is_said(scratch, folder, mon
             raise Error("No usable sandbox!")
         return launch(chromium, **options)
 
+    monkeypatch.setenv("SCRAPEWATCH_SANDBOX", "optional")
     monkeypatch.setattr(BrowserType, "launch", without_namespaces)
     monkeypatch.setattr(browser, "_is_root", lambda: is_root)
     night = scratch.run()
-    assert (night.exit_status, tried) == (0, attempts)
+    assert (night.exit_status, list(dict.fromkeys(tried))) == (0, attempts)
     assert "without its sandbox" in night.warnings[0]
+
+
+@pytest.mark.parametrize("sandboxed", ["chrome", None])
+def test_on_github_a_browser_runs_in_its_sandbox_or_not_at_all(scratch, folder, monkeypatch, sandboxed):
+    launch, real, tried = BrowserType.launch, browser.installed_browsers(), []
+
+    def only_chrome(chromium, executable_path, chromium_sandbox, **options):
+        tried.append((executable_path, chromium_sandbox))
+        if executable_path != sandboxed:
+            raise Error("No usable sandbox!")
+        return launch(chromium, executable_path=next(iter(real), None), **options)
+
+    monkeypatch.setattr(BrowserType, "launch", only_chrome)
+    monkeypatch.setattr(browser, "_is_root", lambda: False)
+    monkeypatch.setattr(browser, "installed_browsers", lambda: ["chromium", "chrome"])
+    monkeypatch.setenv("GITHUB_ACTIONS", "true")
+    scratch.environ.pop("SCRAPEWATCH_BROWSER", None)
+    failure = scratch.night().failure
+    assert tried[:2] == [("chromium", True), ("chrome", True)]
+    assert all(sandbox for _, sandbox in tried)
+    assert not failure if sandboxed else "sandbox would not start" in failure.cause

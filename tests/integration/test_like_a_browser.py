@@ -8,7 +8,7 @@ from support.projects import InstantClock
 from support.site import Raw, Reply, html
 from support.tls import serve_tls
 
-from scrapewatch.fetch import Client, Network, RequestPolicy
+from scrapewatch.fetch import Client, Network, RequestPolicy, Session
 from scrapewatch.model.errors import DriftError, InfraError
 from scrapewatch.model.web import Request
 
@@ -108,7 +108,7 @@ def test_a_certificate_names_an_international_host_in_ascii(session, site, tmp_p
 def test_both_spellings_of_an_international_host_are_one_host(session, site):
     in_ascii = f"xn--bcher-kva.test:{site.server_port}"
     site.routes["/"] = Reply(status=301, headers={"Location": f"http://{in_ascii}/new", "Set-Cookie": "a=1"})
-    session = session.client.session(RequestPolicy(hosts=frozenset([in_ascii])))
+    session = Session(session.hosts, RequestPolicy(hosts=frozenset([in_ascii])))
     assert session.fetch(f"http://Bücher.test:{site.server_port}/").text == "there"
     assert site.targets == ["/robots.txt", "/", "/new"]
     assert (site.asked[-1].headers["host"], site.asked[-1].headers["cookie"]) == (in_ascii, "a=1")
@@ -140,3 +140,12 @@ def test_a_link_has_its_query_in_the_encoding_of_its_page(scratch, site):
     )
     scratch.night()
     assert set(scratch.items()) == {f"{site.url}/чай?q=%F7%E0%E9", f"{site.url}/b"}
+
+
+def test_a_login_in_the_address_is_sent_and_odd_characters_are_encoded(site):
+    site.routes["/a%20%C3%BC%7B"] = "ok"
+    with Client() as client:
+        client.session().fetch(site.url.replace("://", "://ann:p%40ss@") + "/a ü{?q=<b> {%41}#part")
+    assert site.targets[-1] == "/a%20%C3%BC%7B?q=%3Cb%3E%20{%41}"
+    assert site.asked[-1].headers["authorization"] == "Basic YW5uOnBAc3M="
+    assert "authorization" not in site.asked[0].headers

@@ -9,7 +9,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 from scrapewatch.assist.guess.result import Guess, Said, Unsure, keeping_history
 from scrapewatch.assist.looking import Landing
-from scrapewatch.fetch.statuses import is_transient
+from scrapewatch.fetch.statuses import may_pass
 from scrapewatch.formats.documents import JsonDocument
 from scrapewatch.model.errors import FailureError
 from scrapewatch.model.web import Response
@@ -43,7 +43,7 @@ def offered(landing: Landing, url: str) -> Response | None:
     try:
         return landing.fetch(url)
     except FailureError as error:
-        if error.status and is_transient(error.status):
+        if error.status and may_pass(error.status):
             raise
         return None
 

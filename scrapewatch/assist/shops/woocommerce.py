@@ -12,6 +12,7 @@ from scrapewatch.model.web import Response
 
 _PAGE_SIZE = 100
 _ROUTE = "wc/store/v1/products"
+_ANY_STOCK = {"stock_status": "instock,outofstock,onbackorder"}
 _WORDPRESS_API = "https://api.w.org/"
 _PRICE = {"type": "price", "minor_units": "prices.currency_minor_unit"}
 _FIELDS = {
@@ -45,11 +46,25 @@ def _addresses(page: Response) -> Iterator[str]:
         yield with_query(f"{root.rstrip('/')}/{_ROUTE}", {"per_page": _PAGE_SIZE})
 
 
+def _with_sold_out(landing: Landing, url: str, catalogue: Response) -> str:
+    """A shop may hide what is sold out unless asked for it. One with stock words of its own would list less."""
+    wider = with_query(url, _ANY_STOCK).replace("%2F", "/").replace("%2C", ",")
+    answer = offered(landing, wider)
+    return wider if answer and _is_catalogue(answer) and _total(answer) >= _total(catalogue) else url
+
+
+def _total(catalogue: Response) -> int:
+    total = catalogue.headers.get("x-wp-total", "")
+    return int(total) if total.isdecimal() else 0
+
+
 def _recipe(landing: Landing, catalogue: Response) -> Guess:
     """A product that has variants shows only its lowest price, so its variants stand in its place."""
     address, query = catalogue.url.partition("?")[0], query_of(catalogue.url)
     query = {name: value for name, value in query.items() if name != "page"}
     url = with_query(address, query | {"per_page": _PAGE_SIZE}).replace("%2F", "/")
+    if "stock_status" not in "".join(query):
+        url = _with_sold_out(landing, url, catalogue)
     variants = with_query(url, {"type": "variation"})
     is_filtered = bool(query.keys() - {"per_page", "rest_route"})
     listed = None if is_filtered else json_in(offered(landing, variants))
@@ -59,7 +74,11 @@ def _recipe(landing: Landing, catalogue: Response) -> Guess:
     if listed != [] and first_record(listed).get("type") != "variation":
         note += ". A product that has variants shows its lowest price."
         return recipe_guess(settings | {"expect": expect}, [], [note])
-    settings |= {"url": None, "urls": [url, variants], "skip": "type == 'variable' || type == 'grouped'"}
+    skip = "type == 'variable' || type == 'grouped'"
+    # The variants of an unpublished product stay listed. But a shop may also show all and sell nothing.
+    if any(isinstance(each, dict) and each.get("is_purchasable") for each in json_in(catalogue) + listed):
+        skip += " || (type == 'variation' && is_purchasable == `false`)"
+    settings |= {"url": None, "urls": [url, variants], "skip": skip}
     return recipe_guess(
         settings | {"expect": expect | {"min_rows": 0}}, [], [f"{note}, with an item for each variant."]
     )

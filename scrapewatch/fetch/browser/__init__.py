@@ -12,10 +12,11 @@ from pathlib import Path
 from playwright.sync_api import Browser, Page, Playwright, sync_playwright
 from playwright.sync_api import Error as BrowserError
 
+from scrapewatch.fetch.browser import timers
 from scrapewatch.fetch.browser.recording import VIEWPORT, recorded, save_screenshot
 from scrapewatch.fetch.browser.relay import Relay
 from scrapewatch.fetch.browser.tab import Tab, first_line
-from scrapewatch.fetch.installed import installed_browser
+from scrapewatch.fetch.installed import installed_browsers
 from scrapewatch.fetch.session import Session
 from scrapewatch.model.errors import FailureError, InfraError
 
@@ -50,12 +51,13 @@ def open_tab(session: Session, options: BrowserOptions) -> Iterator[Tab]:
         relay = Relay(session, options.is_blocked, bool(options.recording), options.is_shown)
         relay.attach(browser.new_browser_cdp_session())
         context = browser.new_context(
-            user_agent=session.client.user_agent,
+            user_agent=session.hosts.user_agent,
             viewport=VIEWPORT,
             service_workers="block",
             accept_downloads=False,
         )
         context.set_default_timeout(session.policy.timeout * 1000)
+        context.add_init_script(timers.TRACK)
         page = context.new_page()
         relay.main_frame = context.new_cdp_session(page).send("Page.getFrameTree")["frameTree"]["frame"]["id"]
         if options.recording:
@@ -76,30 +78,50 @@ def _show_failure(page: Page, options: BrowserOptions) -> None:
 
 
 def _launch(playwright: Playwright, options: BrowserOptions) -> Browser:
-    executable = options.executable
-    path = shutil.which(executable) if executable else installed_browser()
-    if not path and (executable or not Path(playwright.chromium.executable_path).exists()):
-        raise InfraError(
-            f"no browser was found{f' at {executable}' if executable else ''}",
-            "install Chromium, Chrome or Edge, run `playwright install chromium`, "
-            "or name one in `browser` or SCRAPEWATCH_BROWSER",
-        )
-    launch = partial(
-        playwright.chromium.launch, executable_path=path, args=_NO_NETWORK, headless=not options.is_shown
-    )
-    if not _is_root():
+    """In the sandbox, if any browser here can have one. On Ubuntu, Chrome can and Chromium cannot."""
+    paths = _browsers(playwright, options.executable)
+    launch = partial(playwright.chromium.launch, args=_NO_NETWORK, headless=not options.is_shown)
+    for path in () if _is_root() else paths:
         # Containers and some distributions forbid the namespaces that the sandbox needs.
         with suppress(BrowserError):
-            return launch(chromium_sandbox=True)
+            return launch(executable_path=path, chromium_sandbox=True)
+    reason = "cannot run as root" if _is_root() else "would not start on this machine"
+    if _requires_sandbox():
+        raise InfraError(
+            f"the browser was not started, since its sandbox {reason}",
+            "use Google Chrome as an ordinary user or, where no secret is at stake, set SCRAPEWATCH_SANDBOX=optional",
+        )
     try:
-        browser = launch(chromium_sandbox=False)
+        browser = launch(executable_path=paths[0], chromium_sandbox=False)
     except BrowserError as error:
         raise InfraError(
             f"the browser did not start ({first_line(error)})", "install Chromium, Chrome or Edge"
         ) from None
-    reason = "cannot run as root" if _is_root() else "would not start on this machine"
     options.warn(f"Chromium ran sites' scripts without its sandbox, which {reason}")
     return browser
+
+
+def _browsers(playwright: Playwright, named: str | None) -> list[str | None]:
+    """The paths to try. None stands for the browser that Playwright has downloaded."""
+    if named and (path := shutil.which(named)):
+        return [path]
+    paths: list[str | None] = [] if named else [*installed_browsers()]
+    if not named and Path(playwright.chromium.executable_path).exists():
+        paths.append(None)
+    if not paths:
+        raise InfraError(
+            f"no browser was found{f' at {named}' if named else ''}",
+            "install Chromium, Chrome or Edge, run `playwright install chromium`, "
+            "or name one in `browser` or SCRAPEWATCH_BROWSER",
+        )
+    return paths
+
+
+def _requires_sandbox() -> bool:
+    """A job on GitHub holds the project's secrets, and its runners have a browser that can be sandboxed."""
+    if said := os.environ.get("SCRAPEWATCH_SANDBOX"):
+        return said.lower() != "optional"
+    return bool(os.environ.get("GITHUB_ACTIONS")) and not _is_root()
 
 
 def _is_root() -> bool:

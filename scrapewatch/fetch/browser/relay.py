@@ -98,15 +98,15 @@ class Relay:
         self.page_headers = response.headers
         if response.status >= 400:
             # The browser still gets the page, so that a screenshot shows what the site said.
-            self.failure = statuses.failure_for(response, self._session.client.clock.now())
+            self.failure = statuses.failure_for(response, self._session.clock.now())
         return response
 
     def _resource(self, request: Request, kind: str, is_essential: bool) -> Response:
         if cached := self._cache.get(request.url):
             return cached
         response = self._session.resource(request)
-        if is_essential and (statuses.is_transient(response.status) or response.status == 403):
-            failure = statuses.failure_for(response, self._session.client.clock.now())
+        if is_essential and (statuses.may_pass(response.status) or response.status == 403):
+            failure = statuses.failure_for(response, self._session.clock.now())
             raise type(failure)(
                 failure.cause, f"{failure.advice}; if the page does not need it, add it to `block`"
             )

@@ -82,7 +82,7 @@ class Snapshots:
     def ask(self, frame: Frame, script: str, argument: object = None) -> Any:
         """Unlike `evaluate`, this gives up on a page whose script never yields."""
         answer = frame.wait_for_function(
-            f"argument => JSON.stringify(({script})(argument))",
+            f"async argument => JSON.stringify(await ({script})(argument))",
             arg=argument,
             timeout=self._timeout * 1000,
             polling=50,

@@ -9,6 +9,7 @@ from playwright.sync_api import Error as BrowserError
 from playwright.sync_api import Frame, Locator, Page
 from playwright.sync_api import TimeoutError as BrowserTimeoutError
 
+from scrapewatch.fetch.browser import timers
 from scrapewatch.fetch.browser.relay import Relay
 from scrapewatch.fetch.browser.snapshot import Snapshots
 from scrapewatch.fetch.session import Session, Verify
@@ -21,6 +22,7 @@ from scrapewatch.sources.types import split_selector, xpath_in
 MAX_REQUESTS_PER_PAGE = 500
 _TICK = 0.05
 _QUIET_TICKS = 4
+_MOST_SKIPS = 3
 _LONGEST_SILENCE = 10
 _SCROLL = """([selector, far]) => {
     const bottom = row => row.getBoundingClientRect().bottom;
@@ -70,12 +72,12 @@ class Tab:
                 self._page.goto("about:blank")
             # The relay bounds each request; a time-out here would also count our polite pauses.
             self._page.goto(url, wait_until="commit", timeout=0)
-            return self._settle(awaited)
+            return self._final(awaited)
 
     def wait(self, seconds: float, awaited: str | None = None) -> Response:
         with self._action("Wait for the page"):
             self._pause(seconds)
-            return self._settle(awaited)
+            return self._final(awaited)
 
     def scroll(self, rows: str, far: bool, patience: float) -> Response:
         """To the last row, since the trigger may sit above a tall footer; or, if `far`, to the very end."""
@@ -83,7 +85,7 @@ class Tab:
             for frame in self._snapshots.frames():
                 self._snapshots.ask(frame, _SCROLL, [rows, far])
             self._pause(patience)
-            return self._settle()
+            return self._final()
 
     def shows(self, selector: str) -> bool:
         with self._action(f"Look for {selector}"):
@@ -97,7 +99,7 @@ class Tab:
     def click(self, selector: str) -> Response:
         with self._action(f"Click {selector}"):
             self._act(Step.model_construct(click=selector), "", f"the button `{selector}`")
-            return self._settle()
+            return self._final()
 
     def take(self, steps: Sequence[Step], fill: Callable[[str], str], start: int = 0) -> None:
         """From the step at `start`. `fill` puts the secrets into a value."""
@@ -164,6 +166,21 @@ class Tab:
     def _pause(self, seconds: float) -> None:
         self._page.wait_for_timeout(min(seconds, self._session.seconds_left()) * 1000)
         self._check_traffic()
+
+    def _final(self, awaited: str | None = None) -> Response:
+        """The page as it will be in a few seconds. One that has no timer running costs no time."""
+        page, left = self._settle(awaited), timers.LOOK_AHEAD
+        for _ in range(_MOST_SKIPS):
+            skipped = [left]  # Stands if a timer replaces the page.
+            with _unless_navigating():
+                skipped = [
+                    self._snapshots.ask(frame, timers.SKIP, left) for frame in self._snapshots.frames()
+                ]
+            if any(skipped):
+                page = self._settle(awaited)
+            if not any(skipped) or (left := left - max(skipped)) <= 0:
+                break
+        return page
 
     def _settle(self, awaited: str | None = None) -> Response:
         """Time is counted in ticks, which leaves out our own pauses between the page's requests."""
