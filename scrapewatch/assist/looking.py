@@ -8,6 +8,7 @@ from scrapewatch.assist.guess.result import Hints
 from scrapewatch.crawl import Context
 from scrapewatch.crawl.credentials import Credentials
 from scrapewatch.crawl.visitor import Visitor
+from scrapewatch.fetch import Session
 from scrapewatch.model.errors import FailureError
 from scrapewatch.model.web import Request, Response
 from scrapewatch.paging import pager_of
@@ -36,7 +37,7 @@ class Look:
         """By HTTP, wherever the redirects lead, as those of a short link do."""
         start = self.visitor.start_request(self.source.start_urls[0])
         session = self.visitor.session
-        page = session.client.session(replace(session.policy, hosts=None)).fetch(start)
+        page = Session(session.hosts, replace(session.policy, hosts=None)).fetch(start)
         # The bytes stay as they came, for formats that are not text, unless they hold a secret.
         masked = self._masked(page)
         if masked.text != page.text:
