@@ -89,7 +89,7 @@ def run_trial(source: Source, context: Context, past: Past | None = None, pages:
         check = crawled.findings.check
         if check.pages or not samples:
             rows = [from_json(row.data) for row in islice(stage.in_walk_order(), _ROWS_SHOWN)]
-            coverage = coverage_of(stage.contents())
+            coverage = stage.coverage()
             repeated = _repeated(_walked_keys(crawled))
         else:
             # The crawl refused its first page, and that is when its rows are most wanted.

@@ -2,16 +2,17 @@
 
 import threading
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from functools import partial
-from itertools import starmap
+from itertools import chain, groupby
+from typing import cast
 
 from scrapewatch.crawl.context import Progress
 from scrapewatch.diff.canonical import EVERY_PARAMETER, respelled
-from scrapewatch.formats.rows import ParsedRow
+from scrapewatch.formats.rows import LaterRows, ParsedRow
 from scrapewatch.gate.evidence import Ending, Place
+from scrapewatch.history.past import Past
 from scrapewatch.history.stage import Stage, Staged
 from scrapewatch.model.errors import DriftError
 from scrapewatch.model.runs import Check, Problem
@@ -25,6 +26,7 @@ from scrapewatch.sources.source import Source
 
 MAX_ROWS = 5_000_000
 MAX_NAMED_PROBLEMS = 1000
+_TAIL_ROWS = 3
 # Each start URL numbers its pages in a range of its own, so that neighbours stay neighbours whichever host is faster.
 _POSITIONS_A_TRAIL = 10**9
 
@@ -41,11 +43,22 @@ class WalkedPage:
     """As it was first read, but without its keys, which wait on the stage so that memory stays flat."""
 
 
+@dataclass
+class _Cursor:
+    """Where the rows that are being added come from."""
+
+    url: str
+    position: int
+    trail: int
+    rows: int = 0
+
+
 class CollectedRows:
     """Hosts are read side by side; whoever adds to it meanwhile holds `lock`."""
 
-    def __init__(self, source: Source, stage: Stage, check: Check, progress: Progress) -> None:
+    def __init__(self, source: Source, past: Past, stage: Stage, check: Check, progress: Progress) -> None:
         self._source = source
+        self._past = past
         self._progress = progress
         self.stage = stage
         self.check = check
@@ -65,32 +78,64 @@ class CollectedRows:
 
     def add(self, page: FetchedPage, reread: Callable[[], FetchedPage], trail: int = 0) -> list[ParsedRow]:
         """Returns those of `page.readings` that this start URL had not shown yet."""
-        facts = page.visit.changed(keys=())
-        walked = WalkedPage(page.request, reread, len(page.readings), page.listing.next, facts)
-        position = self.add_page(walked, trail)
-        add_row = partial(self._add_row, page.url, position, trail)
-        fresh = [reading for number, reading in enumerate(page.readings, 1) if add_row(number, reading)]
-        visit, errors = page.visit, self.check.parse_errors
+        visit = page.visit.changed(tail=page.visit.tail or page.visit.keys[-_TAIL_ROWS:])
+        walked = WalkedPage(
+            page.request, reread, len(page.readings), page.listing.next, visit.changed(keys=())
+        )
+        at = _Cursor(page.url, self.add_page(walked, trail), trail)
+        fresh = self._add_rows(page.readings, at)
         if later := page.listing.later:
-            count = sum(starmap(add_row, enumerate(later, len(page.readings) + 1)))
-            validators = visit.validators if self.check.parse_errors == errors else {}
-            visit = visit.changed(later_rows=count, validators=validators)
-            self.pages[position] = replace(walked, rows=visit.rows)
+            visit = self._add_later_rows(later, at, visit)
+            # The stored items, which stand for a file that has not changed, are not in its order.
+            visit = visit.changed(tail=page.visit.tail) if page.unchanged else visit
+            self.pages[at.position] = replace(walked, rows=visit.rows, visit=visit.changed(keys=()))
+        if self.stage.count > MAX_ROWS:
+            raise _too_many_rows()
         self.counted += len(fresh) + visit.later_rows
         self.counted += page.listing.skipped if fresh or not page.readings else 0
-        self.count_page(page, visit.changed(position=position))
+        self.count_page(page, visit.changed(position=at.position))
         return fresh
 
-    def _add_row(self, url: str, position: int, trail: int, number: int, reading: ParsedRow) -> bool:
-        row = Staged(reading.key, to_json(reading.row), not reading.errors, position, trail)
-        if earlier := self.stage.add(row):
-            self._add_repeat(earlier, reading, number, url)
-            return earlier.trail != trail
-        if self.stage.count > MAX_ROWS:
-            raise DriftError(f"the source has more than {MAX_ROWS:,} rows; split it, or narrow `rows`")
+    def _add_rows(self, readings: Iterable[ParsedRow], at: _Cursor) -> list[ParsedRow]:
+        fresh = []
+        for is_stored, stretch in groupby(readings, lambda reading: bool(reading.item)):
+            rows = list(stretch)
+            if is_stored and self._keep([row.item or 0 for row in rows], at):
+                fresh += rows
+            else:
+                fresh += [row for row in rows if self._add_row(row, at)]
+        return fresh
+
+    def _add_later_rows(self, later: LaterRows, at: _Cursor, visit: Visit) -> Visit:
+        count, errors, last = 0, self.check.parse_errors, list[ParsedRow | int]()
+        for batch in later.batches:
+            for kind, stretch in groupby(batch, type):
+                rows = list(stretch)
+                if kind is int and self._keep(cast(list[int], rows), at):
+                    count += len(rows)
+                else:
+                    count += sum(self._add_row(row, at) for row in later.memory.recalled(rows))
+            last = (last + batch)[-_TAIL_ROWS:]
+            if self.stage.count > MAX_ROWS:
+                raise _too_many_rows()
+        tail = (*visit.keys, *(row.key for row in later.memory.recalled(last)))[-_TAIL_ROWS:]
+        validators = visit.validators if self.check.parse_errors == errors else {}
+        return visit.changed(later_rows=count, validators=validators, tail=tail)
+
+    def _keep(self, items: Sequence[int], at: _Cursor) -> bool:
+        is_kept = self.stage.keep(items, at.position, at.trail)
+        at.rows += len(items) if is_kept else 0
+        return is_kept
+
+    def _add_row(self, reading: ParsedRow, at: _Cursor) -> bool:
+        at.rows += 1
+        if earlier := self.stage.add(_staged(reading, at.position, at.trail)):
+            self._add_repeat(earlier, reading, at.rows, at.url)
+            return earlier.trail != at.trail
         if reading.is_advertisement:
             self._advertised.add(reading.key)
-        self.name_errors(reading, url)
+        if reading.errors:
+            self.name_errors(reading, at.url)
         return True
 
     def add_page(self, page: WalkedPage, trail: int) -> int:
@@ -151,19 +196,40 @@ class CollectedRows:
         if first and first.record:
             self.stage.remember(first.changed(validators={}))
         elif self.pages[position].rows:
-            later = first.later_rows if first else 0
+            later, tail = (first.later_rows, first.tail) if first else (0, ())
             self.stage.remember(
-                page.visit.changed(position=position, keys=keys, later_rows=later, validators={})
+                page.visit.changed(position=position, keys=keys, later_rows=later, tail=tail, validators={})
             )
         return page
 
     def add_overlooked(self, page: FetchedPage, position: int) -> int:
-        overlooked = [reading for reading in page.readings if not self.stage.get(reading.key)]
-        for reading in overlooked:
-            self.stage.add(Staged(reading.key, to_json(reading.row), not reading.errors, position))
-            self.name_errors(reading, page.url)
-        self.counted += len(overlooked)
-        return len(overlooked)
+        before = self.stage.count
+        self.take_second_reading(page, position, ())
+        return self.stage.count - before
+
+    def take_second_reading(
+        self, page: FetchedPage, position: int, keys: Collection[str]
+    ) -> dict[str, ParsedRow]:
+        """Adds the rows that the first reading lacked, and returns those that have one of these keys."""
+        later, wanted = page.listing.later, set(self._past.ids_of(list(keys)))
+        readings: Iterable[ParsedRow] = page.readings
+        if later:
+            batches = (self._worth_loading(batch, wanted) for batch in later.batches)
+            readings = chain(readings, chain.from_iterable(map(later.memory.recalled, batches)))
+        found = {}
+        for reading in readings:
+            if reading.key in keys:
+                found[reading.key] = reading
+            if not self.stage.get(reading.key):
+                self.stage.add(_staged(reading, position))
+                self.name_errors(reading, page.url)
+                self.counted += 1
+        return found
+
+    def _worth_loading(self, batch: list[ParsedRow | int], wanted: set[int]) -> list[ParsedRow | int]:
+        items = [row for row in batch if isinstance(row, int)]
+        read = [row for row in batch if isinstance(row, ParsedRow)]
+        return [*read, *wanted.intersection(items), *self.stage.lacking(items)]
 
     def name_errors(self, reading: ParsedRow, url: str) -> None:
         """A row counts once, however many of its values are unreadable."""
@@ -200,3 +266,11 @@ class CollectedRows:
                     "if the item changed during the walk, run again; if these are two items, add a field to `key`; "
                     "if the field differs at every look, set `volatile = true` on it"
                 )
+
+
+def _staged(reading: ParsedRow, position: int, trail: int = 0) -> Staged:
+    return Staged(reading.key, to_json(reading.row), not reading.errors, position, trail, reading.digest)
+
+
+def _too_many_rows() -> DriftError:
+    return DriftError(f"the source has more than {MAX_ROWS:,} rows", "split it, or narrow `rows`")

@@ -38,7 +38,7 @@ class Details:
             except FailureError as error:
                 budget.spend(staged.key, row[self._detail.link] or "", error)
                 details = self._last_details(staged.key)
-            stage.replace(staged.key, to_json(row | details), staged.readable)
+            stage.amend(staged.key, to_json(row | details))
 
     def reread(self, row: Row) -> Row:
         page = self._read(row, afresh=True)

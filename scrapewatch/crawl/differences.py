@@ -15,7 +15,7 @@ _RECENTLY = timedelta(days=7)
 
 
 def _pairs(run: SourceRun) -> Iterator[Pair]:
-    pairs = run.stage.unequal_to(run.past.items()) if run.has_same_keys else ()
+    pairs = run.stage.differing(run.findings.shape) if run.has_same_keys else ()
     return (pair for pair in pairs if _differs(*pair))
 
 
@@ -40,7 +40,7 @@ def keep_stored_spellings(run: SourceRun) -> None:
     varying = varying_parameters((rows[1:] for rows in differing_rows(run)), fields)
     for key, before, after in differing_rows(run):
         if (row := respelled(before, after, fields, varying)) != after:
-            run.stage.replace(key, to_json(row), readable=True)
+            run.stage.amend(key, to_json(row))
 
 
 def differences_of(run: SourceRun) -> Iterator[Difference]:

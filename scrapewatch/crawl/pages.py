@@ -1,21 +1,21 @@
 """One request to one page of keyed rows. A page that has not changed is not downloaded again."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import timedelta
-from functools import partial
-from itertools import starmap
 from typing import TYPE_CHECKING
 
 from scrapewatch.diff.keys import KnownKeys, drop_advertisers_parameters
 from scrapewatch.fetch.statuses import NOT_MODIFIED, http_date
 from scrapewatch.formats import format_of
+from scrapewatch.formats.digests import digest_of
+from scrapewatch.formats.documents import BATCH_ROWS
 from scrapewatch.formats.keys import fingerprint_of, key_of, missing_key_field
 from scrapewatch.formats.obstacles import ADVICE, obstacle_in
-from scrapewatch.formats.rows import ParsedPage, ParsedRow
+from scrapewatch.formats.rows import LaterRows, ParsedPage, ParsedRow
 from scrapewatch.model.errors import DriftError, InfraError
 from scrapewatch.model.urls import host_of, path_of, public_url, without_fragment
-from scrapewatch.model.values import digest, from_json
+from scrapewatch.model.values import Row, digest
 from scrapewatch.model.visits import Visit
 from scrapewatch.model.web import Request, Response
 from scrapewatch.paging.base import FetchedPage
@@ -34,10 +34,12 @@ Parse = Callable[[Response], ParsedPage]
 
 class PageReader:
     def __init__(self, run: "SourceRun") -> None:
+        self._run = run
         self._source = source = run.source
         self._context = run.context
         self._credentials = run.credentials
         self._past = run.past
+        self._memory = run.memory
         self._visitor = run.visitor
         self._format = format_of(source)
         # A 304 can stand only for items that were read as this source reads them.
@@ -85,31 +87,49 @@ class PageReader:
         self, request: Request, response: Response, parse: Parse, afresh: bool = False
     ) -> FetchedPage:
         self._show(response)
+        page_digest = self._page_digest(request, response)
+        if page_digest and (page := self._as_it_was(request, response, page_digest, afresh)):
+            return page
         try:
             listing = parse(response)
         except DriftError:
             raise_for_obstacle(response)
             raise
-        # Respelling holds all known keys in memory.
-        if listing.later:
-            later = enumerate(listing.later, len(listing.readings) + 1)
-            listing = replace(listing, later=starmap(partial(self._identified, response.url), later))
-        else:
-            self._respell_keys(listing.readings)
-        for number, reading in enumerate(listing.readings, 1):
-            self._identified(response.url, number, reading)
+        self._identify(listing.readings, response.url)
+        if later := listing.later:
+            batches = self._identified(later.batches, response.url, len(listing.readings))
+            listing = replace(listing, later=replace(later, batches=batches))
+        if page_digest and len(listing.readings) == 1 and not listing.readings[0].errors:
+            listing.readings[0].digest = page_digest
         visit = self._visit(request, response, listing, afresh)
         self._harmless_words.update(visit.words)
         return FetchedPage(request, response.url, listing, visit)
 
     def listing_of(self, response: Response) -> ParsedPage:
-        listing = self._format.read(self._source, response)
+        listing = self._format.read(self._source, response, self._memory)
         if listing.readings or listing.skipped or (listing.says_empty and self._source.expect.empty):
             return listing
         raise_for_obstacle(response, self._harmless_words)
         closes_pages = host_of(response.url) in self._visitor.hosts_that_close_pages
         is_fragment = closes_pages and not self._format.is_closed(self._source, response)
         return replace(listing, says_empty=False) if is_fragment else listing
+
+    def _page_digest(self, request: Request, response: Response) -> int | None:
+        """Only a page that is one item has one."""
+        if (text := self._format.text_of(self._source, response)) is None:
+            return None
+        label, landing = response.headers.get("content-type"), self._credentials.safe(response.url)
+        return self._memory.digests([text], digest_of(self.address(request), landing, label))[0]
+
+    def _as_it_was(
+        self, request: Request, response: Response, page_digest: int, afresh: bool
+    ) -> FetchedPage | None:
+        if not ((item := self._memory.items.get(page_digest)) and (last := self.last_visit(request))):
+            return None
+        listing = ParsedPage(self._memory.recalled([item]))
+        now = self._visit(request, response, listing, afresh)
+        visit = last.changed(validators=now.validators, size=now.size, made=now.made, age=now.age)
+        return FetchedPage(request, response.url, listing, visit)
 
     def _show(self, response: Response) -> None:
         if not self._context.on_page:
@@ -118,18 +138,38 @@ class PageReader:
             response = self._format.masked(response, self._credentials.mask)
         self._context.on_page(replace(response, url=self._credentials.safe(response.url)))
 
-    def _respell_keys(self, readings: list[ParsedRow]) -> None:
-        organic = [reading.row for reading in readings if not reading.is_advertisement]
-        for name in self._link_keys:
-            drop_advertisers_parameters(
-                name, [each.row for each in readings if each.is_advertisement], organic
-            )
-        rows = [reading.row for reading in readings]
-        self._known_keys.respell(rows)
-        if self._source.kind.shows_newest_only:
-            self._known_keys.restore_renamed(rows, ("title", "published"), self._past.items)
+    def _identified(
+        self, batches: Iterable[list[ParsedRow | int]], url: str, rows_before: int
+    ) -> Iterator[list[ParsedRow | int]]:
+        for batch in batches:
+            self._identify(batch, url, rows_before)
+            rows_before += len(batch)
+            yield batch
 
-    def _identified(self, url: str, number: int, reading: ParsedRow) -> ParsedRow:
+    def _identify(self, rows: Sequence[ParsedRow | int], url: str, rows_before: int = 0) -> None:
+        """Gives each row that was read its key."""
+        read = {at: row for at, row in enumerate(rows) if isinstance(row, ParsedRow) and not row.item}
+        if not read:
+            return
+
+        def others() -> list[Row]:
+            return [each.row for each in self._memory.recalled(rows) if each.item]
+
+        self._respell_keys(list(read.values()), others)
+        for at, reading in read.items():
+            self._give_key(reading, url, rows_before + at + 1)
+
+    def _respell_keys(self, readings: list[ParsedRow], others: Callable[[], list[Row]]) -> None:
+        if advertisements := [each.row for each in readings if each.is_advertisement]:
+            organic = [*others(), *(each.row for each in readings if not each.is_advertisement)]
+            for name in self._link_keys:
+                drop_advertisers_parameters(name, advertisements, organic)
+        rows = [reading.row for reading in readings]
+        self._known_keys.respell(rows, others)
+        if self._source.kind.shows_newest_only:
+            self._known_keys.restore_renamed([*rows, *others()], ("title", "published"), self._past.items)
+
+    def _give_key(self, reading: ParsedRow, url: str, number: int) -> None:
         source = self._source
         if self._credentials:
             reading.row = {name: self._credentials.mask_value(value) for name, value in reading.row.items()}
@@ -144,7 +184,6 @@ class PageReader:
                 "check its selector, or narrow `rows`"
             )
         reading.key = key_of(reading.row, source.key_fields) if source.key_fields else digest(reading.row)
-        return reading
 
     def _visit(self, request: Request, response: Response, listing: ParsedPage, afresh: bool) -> Visit:
         is_plain = request.method == "GET" and self._is_public(request.url)
@@ -200,19 +239,22 @@ class PageReader:
         return {}
 
     def _stored_listing(self, visit: Visit) -> ParsedPage | None:
-        readings = [ParsedRow(row, key=key) for key in visit.keys if (row := self._past.row(key))]
-        if not readings or len(readings) != len(visit.keys):
+        stored = {
+            item.key: item for item in self._past.items_with(self._past.ids_of(visit.keys)) if item.data
+        }
+        if not stored or len(stored) != len(set(visit.keys)):
             return None
+        readings = [self._run.stored_row(stored[key]) for key in visit.keys]
         if not visit.later_rows:
             return ParsedPage(readings, visit.next, visit.total)
         # The keys of a long file are not remembered, but they are those of the source if it has no other page.
-        first = set(visit.keys)
-        if len(list(self._past.walk())) > 1 or self._past.count_seen() != len(first) + visit.later_rows:
+        seen = self._past.ids(only_seen=True)
+        if len(list(self._past.walk())) > 1 or len(seen) != len(stored) + visit.later_rows:
             return None
-        others = (item for item in self._past.items() if item.state == "seen" and item.key not in first)
-        return ParsedPage(
-            readings, later=(ParsedRow(from_json(each.data or "{}"), key=each.key) for each in others)
-        )
+        first = {item.id for item in stored.values()}
+        others: list[ParsedRow | int] = [item for item in seen if item not in first]
+        batches = (others[start : start + BATCH_ROWS] for start in range(0, len(others), BATCH_ROWS))
+        return ParsedPage(readings, later=LaterRows(batches, self._memory))
 
 
 def raise_for_obstacle(response: Response, harmless_words: Collection[str] = ()) -> None:

@@ -54,7 +54,9 @@ class ShopPageReader:
         self._failures_of_others = 0
         shape, before = run.findings.shape, run.past.shape
         self._reading = digest(shape.reading, shape.reader)
-        self._is_edited_tonight = not before or digest(before.reading, before.reader) != self._reading
+        self._unedited = {digest(shape.reading, reader) for reader in range(shape.reader + 1)}
+        """This definition under every version. What an upgrade reads otherwise, the row's digest tells."""
+        self._is_edited_tonight = not before or before.reading != shape.reading
         self._listed = {_place_of(page.url) for page in pages if page.sitemap}
         self._taken = {
             place for page in pages if page.key for place in (_place_of(page.url), page.record.landing)
@@ -78,7 +80,7 @@ class ShopPageReader:
             self._budget.spend(key, page.url, error)
             self._run.stage.add(Staged(key, "{}", readable=False))
             return page.record.changed(checked=self._now, misses=int(error.status in GONE))
-        if not is_read_alike and not self._is_edited_tonight:
+        if page.record.reading not in self._unedited and not self._is_edited_tonight:
             self.unreported.add(key)
         return self._add(page, fetched)
 

@@ -14,7 +14,7 @@ from scrapewatch.crawl.run import SourceRun
 from scrapewatch.diff.edits import assess_edit
 from scrapewatch.diff.streams import merge
 from scrapewatch.gate import examine
-from scrapewatch.gate.coverage import Coverage, coverage_of
+from scrapewatch.gate.coverage import Coverage
 from scrapewatch.gate.evidence import Doubt, Evidence
 from scrapewatch.gate.objections import remarks
 from scrapewatch.gate.settling import cases_of, covered, holds_the_run, settle
@@ -77,7 +77,7 @@ def _gather_evidence(run: SourceRun, details: Details | None) -> Evidence:
 
 def _coverage(run: SourceRun) -> Coverage:
     ways = {re.sub(r"\S+://\S+|\d+", "", ending.reason) for ending in run.collected.endings}
-    coverage = coverage_of(run.stage.contents(), run.source.all_fields)
+    coverage = run.stage.coverage(run.source.all_fields)
     return replace(coverage, shortfall=run.collected.shortfall, endings=tuple(sorted(ways)))
 
 

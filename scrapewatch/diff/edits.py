@@ -1,17 +1,21 @@
-"""When a source's definition was edited: which differences are the edit's, not the site's."""
+"""After an edit of a source, or an upgrade: which differences are ours, not the site's.
+
+A row that has the digest that it had shows this for certain. Such rows also speak for the others.
+"""
 
 from collections import Counter
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
-from operator import ne
+from dataclasses import dataclass, field
 
-from scrapewatch.diff.streams import Pair
-from scrapewatch.diff.upgrades import may_be_reread
-from scrapewatch.model.values import Value, from_json
+from scrapewatch.diff.streams import Pair, have_one_origin
+from scrapewatch.model.values import from_json
 from scrapewatch.model.wording import counted
 from scrapewatch.sources.shape import Shape
-from scrapewatch.sources.source import FINGERPRINT
 
+MAY_BE_THE_UPGRADE = (
+    "These changes are against values that an earlier version of scrapewatch read, "
+    "so the upgrade may be the cause of some."
+)
 _FEW = 5
 
 
@@ -26,8 +30,8 @@ class Edit:
     """Columns whose values are taken tonight without being compared."""
     newly_tracked: bool = False
     notes: tuple[str, ...] = ()
-    upgraded: bool = False
-    """The stored values were read by an older version of scrapewatch."""
+    respelled_keys: frozenset[str] = frozenset()
+    """The old and new keys of rows that are as they were, but whose key we now read otherwise."""
 
     @property
     def touches_every_item(self) -> bool:
@@ -35,38 +39,26 @@ class Edit:
         return self.baseline or self.newly_tracked
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Overlap:
-    shared: int
-    arrived: int
-    left: int
-    differing: Counter[str]
+    shared: int = 0
+    arrived: int = 0
+    left: int = 0
+    differing: Counter[str] = field(default_factory=Counter)
+    witnesses: Counter[str] = field(default_factory=Counter)
+    """By column, the rows that have their old digest and a value."""
+    reread: Counter[str] = field(default_factory=Counter)
+    """Those of them whose value differs."""
+    respelled_keys: set[str] = field(default_factory=set)
+
+    def mostly_differs(self, column: str) -> bool:
+        if self.witnesses[column]:
+            return self.reread[column] > self.witnesses[column] / 2
+        return self.differing[column] > self.shared / 2
 
 
 def assess_edit(old: Shape | None, new: Shape, pairs: Callable[[], Iterable[Pair]], complete: bool) -> Edit:
     """`pairs` is only called when the definition or our way of reading did change."""
-    edit = _assess_definition(old, new, pairs, complete)
-    if not old or edit.baseline or old.reader == new.reader or not new.key:
-        return edit
-    overlap = _measure(pairs(), set(new.columns), complete, may_be_reread)
-    adopted = {name for name, times in overlap.differing.items() if times > max(_FEW, overlap.shared / 2)}
-    notes = [
-        f"Fields that this version reads differently, compared from the next run on: {_in_backticks(sorted(adopted))}."
-    ]
-    # A fingerprint is made of text, and changes with the way that we read it.
-    rescoped = new.key == (FINGERPRINT,) and min(overlap.arrived, overlap.left) > _FEW
-    return replace(
-        edit,
-        rescoped=edit.rescoped or rescoped,
-        adopted=edit.adopted | adopted,
-        notes=(*edit.notes, *(notes if adopted else [])),
-        upgraded=True,
-    )
-
-
-def _assess_definition(
-    old: Shape | None, new: Shape, pairs: Callable[[], Iterable[Pair]], complete: bool
-) -> Edit:
     if old is None:
         return Edit(baseline=True)
     if old.key != new.key:
@@ -74,41 +66,58 @@ def _assess_definition(
         note = f"The key changed {change}, so this run is a new baseline."
         return Edit(baseline=True, rekeyed=True, notes=(note,))
     newly_tracked = bool(set(new.track) - set(old.track))
-    if new.reads_like(old) or not new.key:
+    if not new.key or (new.reads_like(old) and old.reader == new.reader):
         return Edit(newly_tracked=newly_tracked)
-    reread = [name for name, reading in new.readings.items() if old.readings.get(name, reading) != reading]
-    rekeyed = bool(set(reread) & set(new.key))
+    overlap = _measure(pairs(), new.columns, complete)
+    rekeyed = any(_is_edited(name, old, new) for name in new.key)
     moved = old.scope != new.scope
-    links = [name for name, kind in new.columns.items() if kind == "url" and moved]
-    overlap = _measure(pairs(), {*reread, *links}, complete)
     if (moved or rekeyed) and overlap.left and not overlap.shared:
         note = "The source was edited and none of its old items is left, so this run is a new baseline."
         return Edit(baseline=True, rekeyed=rekeyed, notes=(note,))
     rescoped = (moved or rekeyed) and _is_flood(overlap)
     adopted, notes = _adopted_columns(old, new, overlap)
+    if reread := [name for name in new.columns if overlap.reread[name] and name not in adopted]:
+        notes.append(
+            f"Fields that are now read differently where the page is as it was: {_in_backticks(reread)}."
+        )
     if rescoped:
         notes.append(
             f"The edit brought in {counted(overlap.arrived, 'item')} and left out {overlap.left:,}; "
             "these are not reported as changes."
         )
-    return Edit(False, False, rescoped, adopted, newly_tracked, tuple(notes))
+    return Edit(
+        False, False, rescoped, adopted, newly_tracked, tuple(notes), frozenset(overlap.respelled_keys)
+    )
 
 
-def _measure(
-    pairs: Iterable[Pair], columns: set[str], complete: bool, differs: Callable[[Value, Value], bool] = ne
-) -> _Overlap:
-    shared = arrived = left = 0
-    differing: Counter[str] = Counter()
+def _is_edited(column: str, old: Shape, new: Shape) -> bool:
+    return old.readings.get(column, new.readings.get(column)) != new.readings.get(column)
+
+
+def _measure(pairs: Iterable[Pair], columns: Iterable[str], complete: bool) -> _Overlap:
+    overlap = _Overlap()
+    arrivals: dict[int | None, str] = {}
+    departures: dict[int | None, str] = {}
     for old, new in pairs:
-        if not (old and old.data and old.state != "gone"):
-            arrived += bool(new)
-        elif not new:
-            left += complete
-        else:
-            shared += 1
+        if old and old.data and old.state != "gone" and new:
+            overlap.shared += 1
             before, after = from_json(old.data), from_json(new.data)
-            differing.update(name for name in columns if differs(before.get(name), after.get(name)))
-    return _Overlap(shared, arrived, left, differing)
+            differing = [name for name in columns if before.get(name) != after.get(name)]
+            overlap.differing.update(differing)
+            if have_one_origin(old, new):
+                overlap.witnesses.update(
+                    name for name in columns if name in differing or after.get(name) is not None
+                )
+                overlap.reread.update(differing)
+        elif new:
+            overlap.arrived += 1
+            arrivals[new.digest] = new.key
+        elif old and old.data and old.state != "gone":
+            overlap.left += complete
+            departures[old.digest] = old.key
+    for digest in filter(None, arrivals.keys() & departures.keys()):
+        overlap.respelled_keys |= {arrivals[digest], departures[digest]}
+    return overlap
 
 
 def _is_flood(overlap: _Overlap) -> bool:
@@ -118,6 +127,10 @@ def _is_flood(overlap: _Overlap) -> bool:
 
 def _adopted_columns(old: Shape, new: Shape, overlap: _Overlap) -> tuple[frozenset[str], list[str]]:
     """A mended selector finds the values that the old one found, so its field goes on being compared."""
+
+    def may_differ(column: str) -> bool:
+        return _is_edited(column, old, new) or (new.columns[column] == "url" and old.scope != new.scope)
+
     reasons = {
         "New fields, compared from the next run on": [
             name for name in new.columns if name not in old.columns
@@ -126,7 +139,7 @@ def _adopted_columns(old: Shape, new: Shape, overlap: _Overlap) -> tuple[frozens
         "Fields that the edit reads differently, compared from the next run on": [
             name
             for name, kind in new.columns.items()
-            if old.columns.get(name, kind) != kind or overlap.differing[name] > overlap.shared / 2
+            if old.columns.get(name, kind) != kind or (may_differ(name) and overlap.mostly_differs(name))
         ],
     }
     notes = [f"{reason}: {_in_backticks(names)}." for reason, names in reasons.items() if names]

@@ -7,8 +7,7 @@ from msgspec import Struct, field
 
 from scrapewatch.diff.edits import Edit
 from scrapewatch.diff.points import Point, new_points, points_of
-from scrapewatch.diff.streams import Pair, Seen, Stored
-from scrapewatch.diff.upgrades import is_better_reading
+from scrapewatch.diff.streams import Pair, Seen, Stored, have_one_origin
 from scrapewatch.model.runs import Change, ChangeKind, ItemState
 from scrapewatch.model.values import Row, Value, currency_column, from_json, is_number, to_json
 from scrapewatch.sources.source import Source
@@ -29,6 +28,7 @@ class Update(Struct, gc=False):
     forget_points: bool = False
     since_run: int | None = None
     """The run that first showed these values, if they had to wait."""
+    digest: int | None = None
 
 
 class SpotCheck(Struct, frozen=True):
@@ -56,6 +56,9 @@ class Differ:
         self._edit = edit
         self._complete = complete
         volatile = {name for name, spec in self._fields.items() if spec.volatile}
+        details = source.detail.fields if source.detail else {}
+        self._detail_columns = {*details, *map(currency_column, details)}
+        self._unreported = self._spot_check.unreported | edit.respelled_keys
         self._ignored = edit.adopted | volatile | set(map(currency_column, volatile))
 
     def updates(self, pairs: Iterable[Pair]) -> Iterator[Update]:
@@ -69,30 +72,39 @@ class Differ:
             else:
                 update = self._absent(old) if old else None
             if update:
-                if not self._source.key_fields or update.key in self._spot_check.unreported:
+                if not self._source.key_fields or update.key in self._unreported:
                     update.changes.clear()
                 yield update
 
     def _is_missing(self, old: Stored) -> bool:
         return self._complete or old.key in self._spot_check.gone
 
-    def _present(self, old: Stored | None, new: Seen) -> Update | None:
+    def _present(self, old: Stored | None, new: Seen) -> Update:
         is_routine = old and old.state == "seen" and not self._edit.touches_every_item
         if old and is_routine and old.data == new.data:
-            return None
-        update = Update(new.key, old, "seen", new.data)
+            return Update(new.key, old, "seen", new.data, old.reported, digest=new.digest)
+        update = Update(new.key, old, "seen", new.data, digest=new.digest)
         if not old or not old.data or self._edit.baseline:
             update.changes = [] if self._edit.rescoped else [_ADDED]
             update.points = self._points(from_json(new.data)) if self._source.tracked else []
             return update
         before, after = from_json(old.data), from_json(new.data)
         reported = from_json(old.reported) if old.reported else {}
-        update.changes, reported = self._compare(before | reported, after)
+        ours = self._reread(before, after) if have_one_origin(old, new) else {}
+        update.changes, reported = self._compare(before | reported | ours, after)
         update.reported = to_json(reported) if reported else None
         if old.state == "gone" and not self._edit.rescoped and not self._source.kind.shows_newest_only:
             update.changes.insert(0, _RELISTED)
         update.points = new_points(self._points(before) if is_routine else [], self._points(after))
         return update
+
+    def _reread(self, before: Row, after: Row) -> Row:
+        """The values that we now read otherwise. Those of a row's own page are not covered by its digest."""
+        return {
+            name: value
+            for name, value in after.items()
+            if before.get(name) != value and name not in self._detail_columns
+        }
 
     def _unchecked(self, old: Stored) -> Update | None:
         return Update(old.key, old, "unchecked", old.data, old.reported) if old.state == "seen" else None
@@ -105,7 +117,7 @@ class Differ:
         has_left = source.kind.site_lists_items or old.key in self._spot_check.gone
         is_our_doing = edit.baseline or edit.rescoped or not has_left
         changes = [] if is_our_doing or source.kind.shows_newest_only or old.state == "gone" else [_REMOVED]
-        forget = not kept and not edit.baseline and not edit.rescoped
+        forget = source.keep is False and not edit.baseline and not edit.rescoped
         return Update(old.key, old, "gone", kept, old.reported if kept else None, changes, [], forget)
 
     def _points(self, row: Row) -> list[Point]:
@@ -116,8 +128,6 @@ class Differ:
         changes, reported = [], {}
         for name in self._comparable(before, after):
             if before.get(name) == after.get(name):
-                continue
-            if self._edit.upgraded and is_better_reading(name, before.get(name), after.get(name)):
                 continue
             change = self._change(name, before, after)
             if self._is_noise(change, before, after):

@@ -24,10 +24,12 @@ class KnownKeys:
         self._load = load
         self._varying: set[str] = set()
 
-    def respell(self, rows: Sequence[Row]) -> None:
-        """Gives the rows of one page the keys that they are known by."""
+    def respell(self, rows: Sequence[Row], others: Callable[[], Iterable[Row]] = tuple) -> None:
+        """Gives the rows of one page the keys that they are known by. Its `others` have these already."""
         if link := self._link:
-            self._respell_links(link, [row for row in rows if isinstance(row.get(link), str)])
+            linked = [row for row in rows if isinstance(row.get(link), str)]
+            if any(map(self._is_unknown, linked)):
+                self._respell_links(link, [*linked, *others()])
             return
         for row in rows:
             if any(" " in value for name in self._fields if isinstance(value := row.get(name), str)):
@@ -65,7 +67,7 @@ class KnownKeys:
         ]
         counts = Counter(name for names in differing for name in names)
         self._varying |= {name for name, times in counts.items() if times >= max(_FEW, len(rows) / 2)}
-        in_use = {name for row in rows for name in parameters_of(str(row[field]))} if unknown else set()
+        in_use = {name for row in rows for name in parameters_of(str(row[field]))}
         for (row, link, twin), names in zip(unknown, differing, strict=True):
             if twin and not names & (in_use - self._varying):
                 row |= twin
@@ -77,7 +79,7 @@ class KnownKeys:
 
     def _twin(self, row: Row) -> Row | None:
         """The one known key that shares a mark with this row's."""
-        key = next(filter(None, map(self._by_mark.get, self._marks(row))), None)
+        key = next(filter(None, map(self._by_mark.get, map(hash, self._marks(row)))), None)
         return from_json(key) if key else None
 
     @cached_property
@@ -85,10 +87,11 @@ class KnownKeys:
         return set(self._load())
 
     @cached_property
-    def _by_mark(self) -> dict[tuple[str, ...], str | None]:
-        found: dict[tuple[str, ...], str | None] = {}
+    def _by_mark(self) -> dict[int, str | None]:
+        """By the mark's hash, since the marks of a long file would fill the memory."""
+        found: dict[int, str | None] = {}
         for key in self._keys:
-            for mark in self._marks(from_json(key)):
+            for mark in map(hash, self._marks(from_json(key))):
                 found[mark] = None if mark in found else key
         return found
 

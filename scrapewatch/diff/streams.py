@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from msgspec import Struct
 
 from scrapewatch.model.runs import ItemState
+from scrapewatch.sources.shape import Shape
 
 
 class Stored(Struct, gc=False):
@@ -15,12 +16,18 @@ class Stored(Struct, gc=False):
     reported: str | None = None
     id: int = 0
     version: int | None = None
+    digest: int | None = None
+    """Of what its values were read from."""
+    method: int | None = None
+    """The `Shape.method` that they were read by."""
+    reader: int = 0
 
 
 class Seen(Struct, gc=False, order=True):
     key: str
     data: str
     readable: bool = True
+    digest: int | None = None
 
 
 Pair = tuple[Stored | None, Seen | None]
@@ -43,7 +50,19 @@ def merge(stored: Iterable[Stored], seen: Iterable[Seen]) -> Iterator[Pair]:
         old = next(olds, None)
 
 
-def unequal(pairs: Iterable[Pair]) -> Iterator[Pair]:
+def unequal(pairs: Iterable[Pair], shape: Shape) -> Iterator[Pair]:
+    """Those of which something must be stored."""
     for old, new in pairs:
-        if not (old and new and old.data == new.data and old.state == "seen" and new.readable):
+        if not (old and new and _is_as_stored(old, new, shape)):
             yield old, new
+
+
+def _is_as_stored(old: Stored, new: Seen, shape: Shape) -> bool:
+    if old.data != new.data or old.state != "seen" or not new.readable or old.reader != shape.reader:
+        return False
+    return not new.digest or (old.digest, old.method) == (new.digest, shape.method)
+
+
+def have_one_origin(old: Stored, new: Seen) -> bool:
+    """Whether both were read from the same markup or line, so that any difference is our own doing."""
+    return bool(new.digest) and old.digest == new.digest

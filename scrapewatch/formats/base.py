@@ -7,7 +7,7 @@ from http import HTTPStatus
 from typing import Any
 
 from scrapewatch.formats.documents import Document
-from scrapewatch.formats.rows import ParsedPage, ParsedRow, Reader
+from scrapewatch.formats.rows import Memory, ParsedPage, ParsedRow, Reader
 from scrapewatch.model.web import Response
 from scrapewatch.sources.base import Section
 from scrapewatch.sources.fields import FieldSpec
@@ -87,10 +87,14 @@ class Format(ABC):
     def reader(self, source: Source, response: Response) -> Reader:
         return Reader(source, self.document(source, response), response)
 
-    def read(self, source: Source, response: Response) -> ParsedPage:
+    def read(self, source: Source, response: Response, memory: Memory | None = None) -> ParsedPage:
         if response.status == HTTPStatus.NO_CONTENT:
             return ParsedPage([], says_empty=True)
-        return self.reader(source, response).listing()
+        return self.reader(source, response).listing(memory)
+
+    def text_of(self, source: Source, response: Response) -> bytes | None:
+        """Where a page is one item: all that it is read from, less what differs in each reply."""
+        return None
 
     def read_fields(self, source: Source, response: Response, fields: Mapping[str, FieldSpec]) -> ParsedRow:
         """The whole page as one row."""

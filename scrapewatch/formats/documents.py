@@ -4,19 +4,22 @@ import json
 import re
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
 from functools import cache, cached_property
-from typing import TYPE_CHECKING, Any
+from itertools import islice
+from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import urljoin
 
 import msgspec
 from jmespath.exceptions import JMESPathError
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode, SelectolaxError
 
+from scrapewatch.formats.digests import reads_only_rows, without_noise
 from scrapewatch.formats.json_paths import searcher
 from scrapewatch.formats.script_links import ScriptSign, script_sign
 from scrapewatch.model.errors import DriftError
+from scrapewatch.model.values import to_json_bytes
 from scrapewatch.model.web import Response
 from scrapewatch.model.wording import clipped
 from scrapewatch.reading.page import is_advertisement
@@ -28,6 +31,7 @@ if TYPE_CHECKING:
     from scrapewatch.formats.xpath import HtmlPaths
 
 MAX_HTML_DEPTH = 5000
+BATCH_ROWS = 1000
 LONG_FILE_BYTES = 1_000_000
 _LONGEST_HEADING = 300
 _FAILED_STATUS = re.compile(r"[45]\d\d|error|fail(ed|ure)?")
@@ -44,6 +48,15 @@ class Found(msgspec.Struct, gc=False):
     value: Any
     for_machines: bool
     """From JSON or an attribute, where `75.000` is 75 in every locale."""
+
+
+class Batch(NamedTuple):
+    """Some rows, of which only those that are not known need be looked at."""
+
+    texts: Sequence[bytes | None]
+    """For each, all that it is read from, or None if that cannot be said."""
+    node: Callable[[int], Any]
+    """The row at a place in `texts`, or None for a line that is no row."""
 
 
 class Document(ABC):
@@ -67,6 +80,25 @@ class Document(ABC):
 
     def each_row(self, selector: str) -> Iterator[Any]:
         return iter(self.rows(selector) or ())
+
+    def batches(self, selector: str, fields: tuple[str, ...] = ()) -> Iterator[Batch]:
+        """The rows for a reading by the selectors in `fields`."""
+        rows = self.each_row(selector)
+        while nodes := list(islice(rows, BATCH_ROWS if self.is_long else None)):
+            texts = list(map(self.text_of, nodes)) if self.reads_only(nodes, fields) else [None] * len(nodes)
+            yield Batch(texts, nodes.__getitem__)
+
+    def text_of(self, row: Any) -> bytes | None:
+        """All that a row is read from. With None, it is read in every run."""
+        return None
+
+    def reads_only(self, rows: Sequence[Any], selectors: tuple[str, ...]) -> bool:
+        """Whether the selectors see nothing of the document but the rows' texts."""
+        return True
+
+    def context(self) -> object:
+        """What else decides how its rows are read, such as a table's header."""
+        return None
 
     def link(self, selector: str) -> list[Found]:
         return self.values(self.root, selector, "text", False)
@@ -131,6 +163,12 @@ class HtmlDocument(Document):
             if found and not many:
                 break
         return found
+
+    def text_of(self, row: LexborNode) -> bytes:
+        return without_noise(row.html or "").encode()
+
+    def reads_only(self, rows: Sequence[LexborNode], selectors: tuple[str, ...]) -> bool:
+        return reads_only_rows(self.root, rows, selectors)
 
     def _itself(self, under: LexborNode | LexborHTMLParser) -> str:
         return "html" if under is self.root else ""
@@ -213,11 +251,21 @@ class JsonDocument(Document):
         found = self._search(under, selector)
         return found if found is None or isinstance(found, list) else [found]
 
+    def each_row(self, selector: str) -> Iterator[Any]:
+        """A null in the list is a row without values, not a line to pass over."""
+        return ({} if row is None else row for row in self.rows(selector) or ())
+
     def values(self, under: Any, selector: str, kind: str, many: bool) -> list[Found]:
         found = self._search(under, selector)
         if many and isinstance(found, list):
             return [Found(value, True) for value in found if value is not None]
         return [] if found is None else [Found(found, True)]
+
+    def text_of(self, row: Any) -> bytes | None:
+        try:
+            return to_json_bytes(row)
+        except (ValueError, TypeError, RecursionError):
+            return None  # Such as half an emoji.
 
     def reports_error(self) -> bool:
         said = self.root if isinstance(self.root, dict) else {}

@@ -4,10 +4,11 @@ import re
 from typing import Any
 
 from scrapewatch.formats.base import Format
+from scrapewatch.formats.digests import names_noise, without_tokens
 from scrapewatch.formats.documents import Document, HtmlDocument, check_html_selector
 from scrapewatch.formats.obstacles import obstacle_in
 from scrapewatch.formats.records import fill_spans, with_siblings
-from scrapewatch.formats.rows import ParsedPage, ParsedRow
+from scrapewatch.formats.rows import Memory, ParsedPage, ParsedRow
 from scrapewatch.model.errors import DriftError, InfraError
 from scrapewatch.model.values import Money
 from scrapewatch.model.web import Response
@@ -79,7 +80,13 @@ class HtmlFormat(HtmlPages):
 
 
 class ProductFormat(HtmlPages):
-    def read(self, source: Source, response: Response) -> ParsedPage:
+    def text_of(self, source: Source, response: Response) -> bytes:
+        """Scripts count, since a product's price is often in one."""
+        if names_noise(spec.select for spec in source.fields.values()):
+            return response.body
+        return without_tokens(response.text).encode()
+
+    def read(self, source: Source, response: Response, memory: Memory | None = None) -> ParsedPage:
         # The product reader takes long to import, and listings do not need it.
         from scrapewatch.formats.product import extract_product  # noqa: PLC0415
 

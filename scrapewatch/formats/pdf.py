@@ -1,6 +1,6 @@
 """The text of a PDF file, as one item."""
 
-from scrapewatch.formats.rows import ParsedPage
+from scrapewatch.formats.rows import Memory, ParsedPage
 from scrapewatch.formats.text import Texts
 from scrapewatch.model.errors import DriftError, InfraError
 from scrapewatch.model.web import Response
@@ -24,7 +24,7 @@ class PdfFormat(Texts):
         if is_pdf(response) and (end < 0 or b" obj" in response.body[end:]):
             raise InfraError(f"the PDF at {response.url} was cut short", "try again later")
 
-    def read(self, source: Source, response: Response) -> ParsedPage:
+    def read(self, source: Source, response: Response, memory: Memory | None = None) -> ParsedPage:
         from scrapewatch.formats.pdf_text import pdf_lines  # noqa: PLC0415 - few sources need pypdf
 
         if not is_pdf(response):

@@ -1,19 +1,20 @@
 """A page to its rows, by a source's selectors."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from html import unescape
-from itertools import compress, islice
+from itertools import chain
 from typing import Any
 
-from scrapewatch.formats.documents import Document, Found, joined
+from scrapewatch.formats.digests import digest_of, digests_of
+from scrapewatch.formats.documents import Batch, Document, Found, joined
 from scrapewatch.formats.fields import PageContext, convert
 from scrapewatch.formats.headers import header_values
 from scrapewatch.formats.script_links import ScriptSign
 from scrapewatch.model.errors import UnreadableValueError
-from scrapewatch.model.urls import with_query_in
+from scrapewatch.model.urls import origin_of, with_query_in
 from scrapewatch.model.values import Money, Row, Value, currency_column
 from scrapewatch.model.web import Response
 from scrapewatch.model.wording import quoted
@@ -22,6 +23,7 @@ from scrapewatch.sources.source import Source
 from scrapewatch.sources.types import header_named
 
 _FIRST_ROWS = 100
+_SAME_ON_EVERY_PAGE = ("http://", "https://", "/")
 
 
 @dataclass(slots=True)
@@ -32,6 +34,10 @@ class ParsedRow:
     errors: dict[str, str] = field(default_factory=dict)
     key: str = ""
     is_advertisement: bool = False
+    digest: int | None = None
+    """Of what it was read from."""
+    item: int | None = None
+    """If it was not read, because it is just as it was: the stored item that stands for it."""
 
     def put(self, name: str, value: Value | Money, is_price: bool) -> None:
         self.row[name], currency = (
@@ -40,6 +46,39 @@ class ParsedRow:
         # A source may read the currency itself, in a field of that name.
         if is_price and not self.row.get(column := currency_column(name)):
             self.row[column] = currency
+
+
+@dataclass(frozen=True)
+class Memory:
+    """The stored items that need not be read again."""
+
+    items: Mapping[int, int] = field(default_factory=dict)
+    """Their ids, by the digest of what they were read from."""
+    rows: Callable[[Sequence[int]], Iterable[ParsedRow]] = lambda items: ()
+    """The stored rows for some of these ids, in the same order."""
+    mask: Callable[[bytes], bytes] | None = None
+    """A short secret could be guessed from a digest that covers it."""
+
+    def digests(self, texts: Sequence[bytes], seed: int) -> list[int]:
+        return digests_of(map(self.mask, texts) if self.mask else texts, seed)
+
+    def recalled(self, rows: Sequence[ParsedRow | int]) -> list[ParsedRow]:
+        """With a stored row in place of each id."""
+        stored = iter(self.rows([row for row in rows if isinstance(row, int)]))
+        return [next(stored) if isinstance(row, int) else row for row in rows]
+
+
+@dataclass(frozen=True)
+class LaterRows:
+    """The rows of a long file. They are parsed as they are taken, once."""
+
+    batches: Iterator[list[ParsedRow | int]]
+    """A number is the id of the stored item that stands for a row."""
+    memory: Memory
+
+    def __iter__(self) -> Iterator[ParsedRow]:
+        for batch in self.batches:
+            yield from self.memory.recalled(batch)
 
 
 @dataclass(frozen=True)
@@ -54,8 +93,8 @@ class ParsedPage:
     next_by_script: ScriptSign = ScriptSign.NONE
     skipped: int = 0
     """How many more rows the page has, which the source leaves out."""
-    later: Iterator[ParsedRow] | None = None
-    """Of a long file, the rows that follow `readings`. They are parsed as they are taken, once."""
+    later: LaterRows | None = None
+    """Of a long file, the rows that follow `readings`."""
     ends_abruptly: bool = False
     """Whether it lacks a last line break, in a format that has no other end mark."""
 
@@ -66,6 +105,7 @@ class Reader:
     def __init__(self, source: Source, document: Document, response: Response) -> None:
         self._source = source
         self._headers = response.headers
+        self._has_relative_link = False
         self.document = document
         self.place = PageContext(
             document.base_url(response.url), source.locale, document.language(), document.encoding
@@ -97,6 +137,8 @@ class Reader:
             if isinstance(sale, Money) and sale.amount > 0:
                 return sale
         found = self.raw(node, spec)
+        if spec.type == "url" and (spec.pattern or spec.map or not all(map(_is_same_on_every_page, found))):
+            self._has_relative_link = True
         if spec.minor_units is not None:
             found = [self._in_major_units(each, node, spec.minor_units) for each in found if each.value != ""]
         if not spec.many:
@@ -138,30 +180,54 @@ class Reader:
         # In key order, so that a shop that shuffles its variants has changed nothing.
         return [by_key[key] for key in sorted(by_key)]
 
-    def listing(self) -> ParsedPage:
+    def listing(self, memory: Memory | None = None) -> ParsedPage:
+        """Without a memory, rows get no digest."""
+        selector = self._source.rows or ""
+        batches = self.document.batches(selector, tuple(_selectors(self._source.fields)))
+        found = (self._read_batch(batch, memory) for batch in batches)
+        memory = memory or Memory()
         if self.document.is_long:
-            rows = self.document.each_row(self._source.rows or "")
-            later = (self.read(node, self._source.fields) for node in rows)
-            return ParsedPage(list(islice(later, _FIRST_ROWS)), later=later)
-        nodes = self.document.rows(self._source.rows or "")
+            first = next(filter(None, found), [])
+            later = chain([first[_FIRST_ROWS:]], found)
+            return ParsedPage(memory.recalled(first[:_FIRST_ROWS]), later=LaterRows(later, memory))
+        readings = memory.recalled(list(chain.from_iterable(found)))
+        # On a site of classified ads, every row says that it is one.
+        if all(reading.is_advertisement for reading in readings):
+            for reading in readings:
+                reading.is_advertisement = False
         return ParsedPage(
-            self._rows(nodes or []),
+            readings,
             self._next(),
             self._total(),
-            self._says_empty(nodes),
+            self._says_empty(has_rows=bool(readings)),
             self.document.heading(),
             next_by_script=self._next_by_script(),
             skipped=self.document.skipped,
         )
 
-    def _rows(self, nodes: list[Any]) -> list[ParsedRow]:
-        readings = [self.read(node, self._source.fields) for node in nodes]
-        marks = list(map(self.document.is_advertisement, nodes))
-        # On a site of classified ads, every row says that it is one.
-        if not all(marks):
-            for reading in compress(readings, marks):
-                reading.is_advertisement = True
-        return readings
+    def _read_batch(self, batch: Batch, memory: Memory | None) -> list[ParsedRow | int]:
+        """Each row, or else the stored item that stands for it."""
+        if not memory:
+            return list(filter(None, (self._read_row(batch.node(at)) for at in range(len(batch.texts)))))
+        place = self.place
+        seed = digest_of(origin_of(place.url), place.language, place.encoding, self.document.context())
+        # Rows move between a list's pages, so the page's address counts only for a row with a relative link.
+        address = digest_of(place.url)
+        digests = memory.digests([text or b"" for text in batch.texts], seed)
+        rows: list[Any] = list(map(memory.items.get, digests))
+        for at in [at for at, item in enumerate(rows) if not item]:
+            rows[at] = memory.items.get(digests[at] ^ address) or self._read_row(batch.node(at))
+            if isinstance(rows[at], ParsedRow) and batch.texts[at] and _stands_alone(rows[at]):
+                rows[at].digest = digests[at] ^ address if self._has_relative_link else digests[at]
+        return list(filter(None, rows))
+
+    def _read_row(self, node: Any) -> ParsedRow | None:
+        if node is None:
+            return None
+        self._has_relative_link = False
+        reading = self.read(node, self._source.fields)
+        reading.is_advertisement = self.document.is_advertisement(node)
+        return reading
 
     def _next(self) -> str | None:
         document, selector, is_token = self.document, self._source.pages.next, self._source.pages.next_param
@@ -198,7 +264,26 @@ class Reader:
             return None
         return total if isinstance(total, int) else None
 
-    def _says_empty(self, nodes: list[Any] | None) -> bool:
+    def _says_empty(self, has_rows: bool) -> bool:
         if empty := self._source.expect.empty:
             return any(self.document.nodes(self.document.root, empty) or [])
-        return nodes == [] and not self.document.reports_error()
+        if has_rows or self.document.reports_error():
+            return False
+        return self.document.rows(self._source.rows or "") is not None
+
+
+def _selectors(fields: Mapping[str, FieldSpec]) -> Iterator[str]:
+    for spec in fields.values():
+        yield spec.select
+        if isinstance(spec.minor_units, str):
+            yield spec.minor_units
+        yield from _selectors(spec.fields)
+
+
+def _is_same_on_every_page(link: Found) -> bool:
+    return str(link.value).startswith(_SAME_ON_EVERY_PAGE)
+
+
+def _stands_alone(reading: ParsedRow) -> bool:
+    """Errors are named in every run, and an advertisement is read in the light of the rows around it."""
+    return not reading.errors and not reading.is_advertisement

@@ -10,7 +10,7 @@ from typing import Any
 from scrapewatch.formats.base import Format
 from scrapewatch.formats.documents import Document, Found
 from scrapewatch.formats.markup import root_name
-from scrapewatch.formats.rows import ParsedPage
+from scrapewatch.formats.rows import Memory, ParsedPage
 from scrapewatch.formats.saved import unpacked
 from scrapewatch.formats.sheets import HEAD_LINES, Sheet, is_zip, sheets_of
 from scrapewatch.formats.spreadsheets import (
@@ -229,10 +229,10 @@ class CsvFormat(Format):
         _require_columns(response, header, required, is_header=bool(fit((sheet, header))[0]))
         return Table(response.url, sheet, header, bool(source.locale))
 
-    def read(self, source: Source, response: Response) -> ParsedPage:
+    def read(self, source: Source, response: Response, memory: Memory | None = None) -> ParsedPage:
         reader = self.reader(source, response)
         assert isinstance(reader.document, Table)
-        page = reader.listing()
+        page = reader.listing(memory)
         if not page.readings and source.expect.min_rows and not (source.pages.number or source.pages.cursor):
             raise DriftError(
                 f"{response.url} has a header, but no rows under it",

@@ -9,10 +9,11 @@ from pydantic import AfterValidator
 from selectolax.lexbor import LexborNode
 
 from scrapewatch.formats.base import Format
+from scrapewatch.formats.digests import names_noise, without_noise
 from scrapewatch.formats.documents import Document, HtmlDocument, check_html_selector
 from scrapewatch.formats.fields import search, storable
 from scrapewatch.formats.html import HtmlPages
-from scrapewatch.formats.rows import ParsedPage, ParsedRow
+from scrapewatch.formats.rows import Memory, ParsedPage, ParsedRow
 from scrapewatch.formats.saved import file_text
 from scrapewatch.model.errors import DriftError
 from scrapewatch.model.web import Response
@@ -52,10 +53,13 @@ class Texts(Format):
     keeps_bytes = True
 
     @abstractmethod
-    def read(self, source: Source, response: Response) -> ParsedPage: ...
+    def read(self, source: Source, response: Response, memory: Memory | None = None) -> ParsedPage: ...
 
     def document(self, source: Source, response: Response) -> Document:
         raise NotImplementedError("a text has no fields to select")
+
+    def text_of(self, source: Source, response: Response) -> bytes:
+        return response.body
 
     def page_of(
         self, source: Source, response: Response, lines: Iterable[str], heading: str = ""
@@ -103,7 +107,12 @@ class TextFormat(Texts, HtmlPages):
         if is_html(response):
             super().require_whole(source, response, site_closes_pages)
 
-    def read(self, source: Source, response: Response) -> ParsedPage:
+    def text_of(self, source: Source, response: Response) -> bytes:
+        if is_html(response) and not names_noise(source.options.select):
+            return without_noise(response.text).encode()
+        return response.body
+
+    def read(self, source: Source, response: Response, memory: Memory | None = None) -> ParsedPage:
         if is_html(response) or (source.options.select and _FIRST_TAG.match(response.body)):
             page = HtmlDocument(response)
             return self.page_of(source, response, _lines(page, source.options, response.url), page.heading())

@@ -24,6 +24,24 @@ class Coverage:
     endings: tuple[str, ...] = ()
     """The ways in which the paging ended."""
 
+    def __add__(self, other: "Coverage") -> "Coverage":
+        return self._with(other, 1)
+
+    def __sub__(self, other: "Coverage") -> "Coverage":
+        return self._with(other, -1)
+
+    def _with(self, other: "Coverage", sign: int) -> "Coverage":
+        def summed(ours: dict[str, int], theirs: dict[str, int]) -> dict[str, int]:
+            return {name: ours.get(name, 0) + sign * theirs.get(name, 0) for name in ours | theirs}
+
+        return Coverage(
+            self.rows + sign * other.rows,
+            self.unreadable + sign * other.unreadable,
+            summed(self.filled, other.filled),
+            self.occupied + sign * other.occupied,
+            summed(self.matched, other.matched),
+        )
+
 
 def coverage_of(rows: Iterable[tuple[str, bool]], fields: Mapping[str, FieldSpec] = {}) -> Coverage:
     """Each row is its JSON, and whether it was readable."""

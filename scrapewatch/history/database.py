@@ -1,6 +1,7 @@
 """Opening the history: ours, whole, of a version that we can read, and held by one writer at a time."""
 
 import sqlite3
+import threading
 import uuid
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -29,6 +30,8 @@ class History:
     def __init__(self, db: sqlite3.Connection, path: Path) -> None:
         self.db = db
         self.path = path
+        self.lock = threading.Lock()
+        """Sources that are crawled side by side take turns to read."""
 
     @cached_property
     def database(self) -> "Database":

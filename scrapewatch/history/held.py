@@ -16,9 +16,9 @@ def hold(history: History, source: int, run: int, findings: Findings, stage: Sta
     db = history.db
     db.execute("INSERT INTO held_runs VALUES (?, ?, ?)", [source, run, to_json(findings)])
     db.executemany(
-        "INSERT INTO held_rows VALUES (?, ?, ?, ?, ?)",
+        "INSERT INTO held_rows VALUES (?, ?, ?, ?, ?, ?)",
         (
-            (source, position, row.key, row.data, row.readable)
+            (source, position, row.key, row.data, row.readable, row.digest)
             for position, row in enumerate(stage.in_walk_order())
         ),
     )
@@ -43,10 +43,9 @@ def recall(history: History, name: str, stage: Stage) -> tuple[Findings, datetim
     if not held:
         return None
     source = [held["source"]]
-    for row in db.execute(
-        "SELECT key, data, readable FROM held_rows WHERE source = ? ORDER BY position", source
-    ):
-        stage.add(Staged(*row))
+    query = "SELECT key, data, readable, digest FROM held_rows WHERE source = ? ORDER BY position"
+    for key, data, readable, digest in db.execute(query, source):
+        stage.add(Staged(key, data, readable, digest=digest))
     for (facts,) in db.execute("SELECT facts FROM held_pages WHERE source = ?", source):
         stage.remember(Visit.unpacked(facts))
     return msgspec.json.decode(held["findings"], type=Findings), datetime.fromisoformat(held["started"])

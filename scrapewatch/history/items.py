@@ -9,13 +9,18 @@ from itertools import chain, count, islice
 from scrapewatch.diff.items import Update
 from scrapewatch.diff.streams import Stored
 from scrapewatch.model.values import Value, to_json
+from scrapewatch.sources.shape import Shape
 
 _BATCH = 2000
 _ROWS_AN_INSERT = 250
-_NEW_ITEM = "INSERT INTO items (id, source, key, state, first_run, version) VALUES (?, ?, ?, 'seen', ?, ?)"
+_NEW_ITEM = (
+    "INSERT INTO items (state, id, source, key, first_run, version, digest, method, reader)"
+    " VALUES ('seen', ?, ?, ?, ?, ?, ?, ?, ?)"
+)
 _CHANGED_ITEM = """
 UPDATE items SET state = ?1, version = ?2, reported = ?3,
-                 last_seen = CASE WHEN ?1 != 'seen' THEN coalesce(last_seen, ?4) END
+                 last_seen = CASE WHEN ?1 != 'seen' THEN coalesce(last_seen, ?4) END,
+                 digest = ?6, method = ?7, reader = ?8
 WHERE id = ?5
 """
 _NEW_STATE = "INSERT INTO states VALUES (?, ?, ?)"
@@ -42,8 +47,9 @@ _FIELD_CHANGE = "INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?, ?)"
 
 
 class ItemWriter:
-    def __init__(self, db: sqlite3.Connection, source: int, run: int) -> None:
+    def __init__(self, db: sqlite3.Connection, source: int, run: int, shape: Shape) -> None:
         self._db = db
+        self._shape = shape
         self._source = source
         self._run = run
         self._item_ids = count(self._highest("SELECT max(id) FROM items") + 1)
@@ -64,7 +70,9 @@ class ItemWriter:
     def _add_item(self, update: Update) -> int:
         item = next(self._item_ids)
         version = self._add_version(item, update.data)
-        self._pending[_NEW_ITEM].append((item, self._source, update.key, self._run, version))
+        self._pending[_NEW_ITEM].append(
+            (item, self._source, update.key, self._run, version, *self._origin(update))
+        )
         return item
 
     def _change_item(self, update: Update, old: Stored) -> int:
@@ -77,9 +85,19 @@ class ItemWriter:
         if update.forget_points:
             self._pending[_FORGET_POINTS].append((old.id,))
         self._pending[_CHANGED_ITEM].append(
-            (update.state, version, update.reported, self._last_good_run, old.id)
+            (update.state, version, update.reported, self._last_good_run, old.id, *self._origin(update))
         )
         return old.id
+
+    def _origin(self, update: Update) -> tuple[int | None, int | None, int]:
+        """What the item's values were read from, how, and by which version."""
+        old = update.old
+        reader = old.reader if old and update.state != "seen" else self._shape.reader
+        if update.digest:
+            return update.digest, self._shape.method, reader
+        if old and old.data == update.data:
+            return old.digest, old.method, reader
+        return None, None, reader
 
     def _add_version(self, item: int, data: str | None, replaced: int | None = None) -> int | None:
         if data is None:

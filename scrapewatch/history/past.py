@@ -1,8 +1,7 @@
 """What the history knows of one source before tonight's run."""
 
 import sqlite3
-import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from decimal import Decimal
 from functools import cached_property
@@ -15,15 +14,21 @@ from scrapewatch.gate.coverage import Coverage
 from scrapewatch.history.database import History
 from scrapewatch.model.clock import timestamp
 from scrapewatch.model.doubts import DoubtedItem
-from scrapewatch.model.values import Row, from_json
+from scrapewatch.model.values import Row, from_json, to_json
 from scrapewatch.model.visits import Visit
 from scrapewatch.sources.shape import Shape
 
 _BATCH = 2000
-_ITEMS = """
-SELECT items.key, versions.data, items.state, items.reported, items.id, items.version
+_STORED = """
+SELECT items.key, versions.data, items.state, items.reported, items.id, items.version, digest, method, reader
 FROM items LEFT JOIN versions ON versions.id = items.version
-WHERE items.source = ? AND items.key > ? ORDER BY items.key LIMIT ?
+"""
+_ITEMS = f"{_STORED} WHERE items.source = ? AND items.key > ? ORDER BY items.key LIMIT ?"
+_CHOSEN = "IN (SELECT value FROM json_each(?))"
+# A list of numbers crosses from SQLite faster as one text than as rows.
+_DIGESTS = """
+SELECT json_group_array(digest), json_group_array(id) FROM items
+WHERE source = ? AND state = 'seen' AND method = ?
 """
 _PREVIOUS = """
 SELECT data FROM versions JOIN runs ON runs.id = until_run
@@ -33,6 +38,8 @@ _ONE_ITEM = """
 SELECT versions.data FROM items JOIN versions ON versions.id = items.version
 WHERE items.source = ? AND items.key = ?
 """
+_shape = msgspec.json.Decoder(Shape).decode
+_coverage = msgspec.json.Decoder(Coverage | None).decode
 
 
 class Past:
@@ -40,16 +47,18 @@ class Past:
 
     def __init__(self, history: History | None = None, name: str = "") -> None:
         self._history = history
-        self._lock = threading.Lock()
         self._id = 0
         self.shape: Shape | None = None
         self.coverage: Coverage | None = None
+        self.seen_coverage: Coverage | None = None
+        """Of the items whose state is `seen`."""
         self.watermark: Decimal | None = None
-        query = "SELECT id, shape, coverage, watermark FROM sources WHERE name = ? AND coverage IS NOT NULL"
+        query = "SELECT * FROM sources WHERE name = ? AND coverage IS NOT NULL"
         if source := next(iter(self._select(query, name)), None):
             self._id = source["id"]
-            self.shape = msgspec.json.decode(source["shape"], type=Shape)
-            self.coverage = msgspec.json.decode(source["coverage"], type=Coverage)
+            self.shape = _shape(source["shape"])
+            self.coverage = _coverage(source["coverage"])
+            self.seen_coverage = _coverage(source["seen_coverage"] or "null")
             self.watermark = Decimal(source["watermark"]) if source["watermark"] else None
 
     def items(self) -> Iterator[Stored]:
@@ -59,16 +68,44 @@ class Past:
             yield from starmap(Stored, batch)
             last = batch[-1]["key"]
 
+    def items_with(self, ids: Sequence[int]) -> Iterator[Stored]:
+        """In the order of `ids`."""
+        for start in range(0, len(ids), _BATCH):
+            batch = ids[start : start + _BATCH]
+            rows = self._select(f"{_STORED} WHERE items.id {_CHOSEN}", to_json(batch))
+            by_id = {item.id: item for item in starmap(Stored, rows)}
+            yield from map(by_id.__getitem__, batch)
+
+    def ids(self, only_seen: bool = False) -> list[int]:
+        condition = "AND state = 'seen'" if only_seen else ""
+        rows = self._select(f"SELECT json_group_array(id) FROM items WHERE source = ? {condition}", self._id)
+        return from_json(rows[0][0]) if rows else []
+
+    def in_key_order(self, ids: Sequence[int]) -> list[int]:
+        return [
+            item
+            for (item,) in self._select(f"SELECT id FROM items WHERE id {_CHOSEN} ORDER BY key", to_json(ids))
+        ]
+
+    def ids_of(self, keys: Sequence[str]) -> list[int]:
+        """Of those keys that are stored."""
+        query = f"SELECT id FROM items WHERE source = ? AND key {_CHOSEN}"
+        return [item for (item,) in self._select(query, self._id, to_json(keys))]
+
+    def id_of(self, key: str) -> int | None:
+        found = self._select("SELECT id FROM items WHERE source = ? AND key = ?", self._id, key)
+        return found[0][0] if found else None
+
+    def by_digest(self, method: int) -> dict[int, int]:
+        """The ids of the items that are `seen`, and that were read by this method."""
+        rows = self._select(_DIGESTS, self._id, method)
+        return dict(zip(*map(from_json, rows[0]), strict=True)) if rows else {}
+
     def row(self, key: str) -> Row | None:
         return next((from_json(data) for (data,) in self._select(_ONE_ITEM, self._id, key)), None)
 
     def keys(self) -> list[str]:
         return [key for (key,) in self._select("SELECT key FROM items WHERE source = ?", self._id)]
-
-    def count_seen(self) -> int:
-        return int(
-            self._select("SELECT count(*) FROM items WHERE source = ? AND state = 'seen'", self._id)[0][0]
-        )
 
     def previous_row(self, item: int, since: datetime) -> Row:
         """The item before its last change, if that came after `since`; else empty."""
@@ -94,5 +131,7 @@ class Past:
         return filter(None, (self.visit(address) for (address,) in self._select(query, self._id)))
 
     def _select(self, query: str, *arguments: object) -> list[sqlite3.Row]:
-        with self._lock:
-            return self._history.db.execute(query, arguments).fetchall() if self._history else []
+        if not self._history:
+            return []
+        with self._history.lock:
+            return self._history.db.execute(query, arguments).fetchall()

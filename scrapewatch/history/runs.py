@@ -5,6 +5,7 @@ from dataclasses import asdict, astuple
 from datetime import datetime
 
 from scrapewatch.diff.items import Update
+from scrapewatch.gate.coverage import Coverage
 from scrapewatch.history.database import History
 from scrapewatch.history.findings import Findings
 from scrapewatch.history.items import ItemWriter
@@ -36,8 +37,13 @@ class RunWriter:
         db.execute("INSERT OR IGNORE INTO sources (name, shape) VALUES (?, ?)", [name, to_json(shape)])
         return int(db.execute("SELECT id FROM sources WHERE name = ?", [name]).fetchone()[0])
 
-    def write_items(self, source: int, updates: Iterable[Update]) -> None:
-        ItemWriter(self.history.db, source, self.id).write(updates)
+    def write_items(self, source: int, shape: Shape, updates: Iterable[Update]) -> None:
+        ItemWriter(self.history.db, source, self.id, shape).write(updates)
+
+    def write_seen_coverage(self, source: int, coverage: Coverage) -> None:
+        self.history.db.execute(
+            "UPDATE sources SET seen_coverage = ? WHERE id = ?", [to_json(coverage), source]
+        )
 
     def write_memory(self, source: int, findings: Findings, stage: Stage) -> None:
         """What the next run builds on. A validator saved without its rows would hide a change."""

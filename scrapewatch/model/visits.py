@@ -36,6 +36,8 @@ class Visit(msgspec.Struct, frozen=True, omit_defaults=True):
     keys: tuple[str, ...] = ()
     later_rows: int = 0
     """A long file has this many items beyond those in `keys`."""
+    tail: tuple[str, ...] = ()
+    """The keys of its last rows."""
     validators: dict[str, str] = {}
     """The headers that make the next request conditional."""
     size: int = 0

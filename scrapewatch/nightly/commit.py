@@ -5,10 +5,12 @@ from contextlib import closing
 from datetime import datetime
 
 from scrapewatch.crawl import Crawl
+from scrapewatch.diff.edits import MAY_BE_THE_UPGRADE
 from scrapewatch.diff.items import Differ, Update
 from scrapewatch.diff.streams import merge
 from scrapewatch.history import History
 from scrapewatch.history.doubts import write_doubts, write_withheld
+from scrapewatch.history.findings import Findings
 from scrapewatch.history.held import hold, release
 from scrapewatch.history.ledger import Meter
 from scrapewatch.history.past import Past
@@ -53,8 +55,10 @@ def _apply(run: RunWriter, settings: Settings, crawl: Crawl, source: int, past: 
     if findings.edit.touches_every_item:
         updates = differ.updates(merge(past.items(), crawl.stage.in_key_order()))
     else:
-        updates = differ.updates(crawl.stage.unequal_to(past.items()))
-    run.write_items(source, meter.count(_dated(updates, crawl.first_seen)))
+        updates = differ.updates(crawl.stage.differing(findings.shape))
+    run.write_seen_coverage(source, crawl.stage.seen_coverage(crawl.source.all_fields, crawl.withheld))
+    updates = _noting_an_upgrade(_dated(updates, crawl.first_seen), findings, past)
+    run.write_items(source, findings.shape, meter.count(updates))
     if crawl.withheld:
         run.keep_memory(source, findings)
     else:
@@ -69,4 +73,19 @@ def _apply(run: RunWriter, settings: Settings, crawl: Crawl, source: int, past: 
 def _dated(updates: Iterator[Update], first_seen: Mapping[str, int | None]) -> Iterator[Update]:
     for update in updates:
         update.since_run = first_seen.get(update.key) if update.old else None
+        yield update
+
+
+def _noting_an_upgrade(updates: Iterator[Update], findings: Findings, past: Past) -> Iterator[Update]:
+    notes = findings.check.notes
+    for update in updates:
+        earlier = update.old or past.shape
+        is_by_another_reader = earlier and earlier.reader != findings.shape.reader
+        if (
+            is_by_another_reader
+            and update.changes
+            and not findings.edit.baseline
+            and MAY_BE_THE_UPGRADE not in notes
+        ):
+            notes.append(MAY_BE_THE_UPGRADE)
         yield update

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
-from functools import partial
 
 from scrapewatch.crawl import Context, Crawl, crawl
 from scrapewatch.crawl.context import Progress, open_client
@@ -79,7 +78,7 @@ def scrape(
         due = [source for source in sources if source.name not in not_due]
         started = client.clock.monotonic()
         context = Context(project, client, now, progress, project.recordings)
-        crawls = _crawl_side_by_side(due, context)
+        crawls = _crawl_side_by_side(due, context, history)
         save_waits(history, client.waits(), now + timedelta(seconds=client.clock.monotonic() - started))
         backdated = _backdated(now, latest_start(history))
         mistakes = commit(history, project, now, crawls) if crawls else []
@@ -93,7 +92,7 @@ def accept(project: Project, source: Source) -> Night:
     protect_published_copy(project.history_file, project.public)
     with (
         History.for_writing(project.history_file, may_start=False) as history,
-        closing(Stage(not source.key_fields)) as stage,
+        closing(Stage(Past(history, source.name), not source.key_fields)) as stage,
     ):
         if not (held := recall(history, source.name, stage)):
             raise SettingsError(f"`{source.name}` has no held run and no doubt to accept")
@@ -123,11 +122,8 @@ def _backdated(now: datetime, latest: str) -> list[str]:
     return [warning] if timestamp(now) < latest else []
 
 
-def _crawl_side_by_side(sources: Sequence[Source], context: Context) -> list[Crawl]:
+def _crawl_side_by_side(sources: Sequence[Source], context: Context, history: History) -> list[Crawl]:
     """A thread for each source. The client makes those that share a host take turns."""
-    return map_in_threads(partial(_crawl_one, context), sources, _SOURCES_AT_ONCE)
-
-
-def _crawl_one(context: Context, source: Source) -> Crawl:
-    with History.for_reading(context.project.history_file) as history:
-        return crawl(source, context, Past(history, source.name))
+    return map_in_threads(
+        lambda each: crawl(each, context, Past(history, each.name)), sources, _SOURCES_AT_ONCE
+    )

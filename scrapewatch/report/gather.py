@@ -142,7 +142,7 @@ class ReportData:
             self.moments,
             until=self.latest.moment,
             last_checked=(source.last_good or source.run).moment,
-            may_forget_after=first_good if pruned and not source.shape.keep else None,
+            may_forget_after=first_good if pruned and source.shape.forgets else None,
         )
 
 

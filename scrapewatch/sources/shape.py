@@ -12,8 +12,8 @@ from scrapewatch.sources.fields import FieldSpec
 from scrapewatch.sources.source import Source
 
 _HOW_A_FIELD_IS_COMPARED = {"volatile", "noise", "optional", "ordered"}
-READER_VERSION = 1
-"""Raise it when a release reads the same page to other values, so that these are not reported as changes."""
+READER_VERSION = 2
+"""Raise it when a release reads the same page to other values, so that every row is read again."""
 _LABELS = ("name", "title", "text", "headline")
 
 
@@ -35,7 +35,11 @@ class Shape:
     """A digest of all that decides which rows there are."""
     record_keys: dict[str, str] = field(default_factory=dict)
     """For each list of records, such as variants, the field that tells them apart."""
+    forgets: bool = False
+    """Whether an item's past goes when it leaves."""
     reader: int = 0
+    method: int = 0
+    """A digest of all that decides how a row is read and keyed, the version of the reader included."""
 
     @cached_property
     def label(self) -> str | None:
@@ -65,14 +69,16 @@ def shape_of(source: Source, found: Iterable[str] = ()) -> Shape:
         url,
         source.about,
         source.key_fields,
-        source.keep,
+        bool(source.keep),
         source.tracked,
         columns,
         readings,
         digest(sorted((name, readings[name]) for name in source.all_fields)),
         _scope(source),
         {name: spec.key for name, spec in source.all_fields.items() if spec.key},
+        forgets=source.keep is False,
         reader=READER_VERSION,
+        method=_method(source, readings),
     )
 
 
@@ -85,6 +91,13 @@ def _with_undeclared(source: Source, found: list[str]) -> Mapping[str, FieldSpec
         for name in found
         if name not in currencies
     } | source.all_fields
+
+
+def _method(source: Source, readings: Mapping[str, str]) -> int:
+    said = source.model_dump(
+        mode="json", exclude_defaults=True, include={"format", "encoding", "key", "fingerprint", "fields"}
+    )
+    return int(digest(said, readings, READER_VERSION)[:7], 16)
 
 
 def _scope(source: Source) -> str:

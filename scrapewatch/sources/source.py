@@ -149,7 +149,8 @@ class SourceSettings(Section):
     record: bool = False
     rows: str | None = None
     key: OneOrMore[str] = ()
-    keep: bool = False
+    keep: bool | None = None
+    """True: an item that leaves stays among the items. False: its past goes with it. Unsaid: its past stays."""
     unsure: bool = False
     """The walk may miss items, so none is removed unless the rows reach `expect.total`."""
     track: OneOrMore[str] = ()

@@ -1,8 +1,14 @@
-"""A history that an older reader filled: what we now read better is no news, and what the shop did still is."""
+"""A history that an older reader filled: what we now read otherwise is no news, and what the shop did still is."""
+
+import sqlite3
+from contextlib import closing, contextmanager
 
 import pytest
 from support.linked_shop import LinkedShop
 
+from scrapewatch.diff.edits import MAY_BE_THE_UPGRADE
+from scrapewatch.formats import fields
+from scrapewatch.model.values import Money
 from scrapewatch.sources import shape
 
 
@@ -12,43 +18,55 @@ def shop(site, scratch):
 
 
 @pytest.fixture
-def night_of_the_old_reader(scratch, monkeypatch):
-    def night():
+def old_reader(monkeypatch):
+    @contextmanager
+    def in_use(**readers):
         with monkeypatch.context() as patch:
             patch.setattr(shape, "READER_VERSION", shape.READER_VERSION - 1)
-            scratch.night()
+            patch.setattr(fields, "_READERS", fields._READERS | readers)
+            yield
 
-    return night
-
-
-@pytest.mark.parametrize(
-    ("field", "old", "new"),
-    [("price", "£1.10", "£1.1M"), ("price", "£95.00", "95p"), ("name", "KettleSteel", "Kettle Steel")],
-)
-def test_a_better_reading_is_stored_quietly_and_only_once(
-    shop, scratch, night_of_the_old_reader, field, old, new
-):
-    shop.items["001"][field] = old
-    night_of_the_old_reader()
-    shop.items["001"][field] = new
-    shop.items["002"]["price"] = "£9.00"
-    assert (scratch.night().status, scratch.changes()) == ("ok", [("002", "changed", "price", 12, 9)])
-    shop.items["003"]["name"] = "Item003"
-    scratch.night()
-    assert scratch.changes() == [("003", "changed", "name", "Item 003", "Item003")]
+    return in_use
 
 
-def test_a_field_that_differs_everywhere_is_adopted(shop, scratch, night_of_the_old_reader):
-    night_of_the_old_reader()
-    for item in shop.items.values():
-        item["name"] += " (boxed)"
+def test_another_reading_of_the_same_row_is_stored_quietly(shop, scratch, old_reader):
+    with old_reader(price=lambda *_: Money(999, "GBP")):
+        scratch.night()
     check = scratch.night()
-    assert (scratch.changes(), scratch.items()["001"]["name"]) == ([], "Item 001 (boxed)")
-    assert "reads differently, compared from the next run on: `name`" in check.notes[0]
+    assert (check.status, scratch.changes(), scratch.items()["002"]["price"]) == ("ok", [], 12)
+    assert check.notes == ["Fields that are now read differently where the page is as it was: `price`."]
+    shop.items["002"]["price"] = "£9.00"
+    assert (scratch.night().notes, scratch.changes()) == ([], [("002", "changed", "price", 12, 9)])
 
 
-def test_a_sale_on_that_night_is_reported(shop, scratch, night_of_the_old_reader):
-    night_of_the_old_reader()
+def test_another_reading_of_a_key_is_no_removal(shop, scratch, old_reader):
+    with old_reader(text=lambda text, *_: text.replace("001", "1")):
+        scratch.night()
+    assert (scratch.night().changes, "001" in scratch.items(), "1" in scratch.items()) == (0, True, False)
+
+
+@pytest.mark.parametrize(("field", "new"), [("price", "£1,100.00"), ("name", "Item001")])
+def test_what_the_shop_did_that_night_is_reported_with_a_note(shop, scratch, old_reader, field, new):
+    with old_reader():
+        scratch.night()
+    shop.items["001"][field] = new
+    assert MAY_BE_THE_UPGRADE in scratch.night().notes
+    assert [change[:3] for change in scratch.changes()] == [("001", "changed", field)]
+
+
+def test_rows_that_were_stored_without_a_digest_lose_no_change(shop, scratch, old_reader):
+    with old_reader():
+        scratch.night()
+    with closing(sqlite3.connect(scratch.open().history_file)) as db, db:
+        db.execute("UPDATE items SET digest = NULL, method = NULL, reader = 0")
     for sku, item in shop.items.items():
-        item["price"] = f"£{int(sku) + 5}.00"
-    assert scratch.night().changes == 50
+        item["price"] = f"£{int(sku) + 11}.00"
+    check = scratch.night()
+    assert (check.changes, MAY_BE_THE_UPGRADE in check.notes) == (50, True)
+    assert scratch.sql("SELECT count(*) FROM items WHERE digest IS NULL") == [(0,)]
+
+
+def test_a_quiet_night_after_an_upgrade_has_no_note(shop, scratch, old_reader):
+    with old_reader():
+        scratch.night()
+    assert scratch.night().notes == []

@@ -75,7 +75,7 @@ class MadeHistory:
                 Differ(source, Edit(baseline=check.baseline), True).updates(merge(past.items(), seen))
             )
             check.changes = sum(len(update.changes) for update in updates)
-            run.write_items(number, updates)
+            run.write_items(number, shape, updates)
             run.history.db.execute(
                 "UPDATE sources SET coverage = ? WHERE id = ?",
                 [to_json(Findings(check, shape).coverage), number],
