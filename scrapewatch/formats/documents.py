@@ -7,7 +7,6 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
 from functools import cache, cached_property
-from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import urljoin
 
@@ -81,10 +80,13 @@ class Document(ABC):
     def each_row(self, selector: str) -> Iterator[Any]:
         return iter(self.rows(selector) or ())
 
+    def parts(self, selector: str) -> Iterator[list[Any]]:
+        """The rows, as many at a time as can be held."""
+        yield list(self.each_row(selector))
+
     def batches(self, selector: str, fields: tuple[str, ...] = ()) -> Iterator[Batch]:
         """The rows for a reading by the selectors in `fields`."""
-        rows = self.each_row(selector)
-        while nodes := list(islice(rows, BATCH_ROWS if self.is_long else None)):
+        for nodes in filter(None, self.parts(selector)):
             texts = list(map(self.text_of, nodes)) if self.reads_only(nodes, fields) else [None] * len(nodes)
             yield Batch(texts, nodes.__getitem__)
 

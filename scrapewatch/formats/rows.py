@@ -275,6 +275,8 @@ class Reader:
 def _selectors(fields: Mapping[str, FieldSpec]) -> Iterator[str]:
     for spec in fields.values():
         yield spec.select
+        if spec.sale:
+            yield spec.sale
         if isinstance(spec.minor_units, str):
             yield spec.minor_units
         yield from _selectors(spec.fields)

@@ -123,10 +123,14 @@ class _LongXml(_Xml):
         self._response, self._name = response, name
 
     def each_row(self, selector: str) -> Iterator[Any]:
+        for rows in self.parts(selector):
+            yield from rows
+
+    def parts(self, selector: str) -> Iterator[list[Any]]:
         for root, is_whole in _growing_tree(self._response):
             unfinished = [] if is_whole else self._unfinished(root)
             open_row = {*unfinished[-1].iter()} if unfinished else set()
-            yield from (row for row in self.nodes(root, selector) if row not in open_row)
+            yield [row for row in self.nodes(root, selector) if row not in open_row]
             for element in unfinished[:-1]:
                 del element[:-1]
 

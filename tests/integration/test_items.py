@@ -118,8 +118,19 @@ def test_a_kept_item_stays_and_is_relisted(shop, scratch):
     assert scratch.points("001", "price") == [(1, 10), (5, 9)]
 
 
-def test_without_keep_an_item_and_its_points_go(shop, scratch):
+def test_an_item_that_is_away_for_a_night_leaves_the_items_and_keeps_its_past(shop, scratch):
     shop.define(TRACKED)
+    scratch.night()
+    away = shop.items.pop("001")
+    scratch.night()
+    assert ("001" in scratch.items(), scratch.points("001", "price")) == (False, [(1, 10)])
+    shop.items["001"] = away | {"price": "£9.00"}
+    scratch.night()
+    assert scratch.points("001", "price") == [(1, 10), (3, 9)]
+
+
+def test_with_keep_false_an_item_and_its_points_go(shop, scratch):
+    shop.define(f"{TRACKED}\nkeep = false")
     scratch.night()
     shop.remove(1)
     scratch.night()

@@ -40,9 +40,9 @@ def test_another_reading_of_the_same_row_is_stored_quietly(shop, scratch, old_re
 
 
 def test_another_reading_of_a_key_is_no_removal(shop, scratch, old_reader):
-    with old_reader(text=lambda text, *_: text.replace("001", "1")):
+    with old_reader(text=lambda text, *_: text.removeprefix("00") if text == "001" else text):
         scratch.night()
-    assert (scratch.night().changes, "001" in scratch.items(), "1" in scratch.items()) == (0, True, False)
+    assert (scratch.night().changes, scratch.states()["001"], scratch.states()["1"]) == (0, "seen", "gone")
 
 
 @pytest.mark.parametrize(("field", "new"), [("price", "£1,100.00"), ("name", "Item001")])
