@@ -1,1 +1,1 @@
-"""What a night in CI needs beyond the run itself: test results and the job summary."""
+"""What a night in CI needs beyond the run itself: secrets, requests, test results and the job summary."""

@@ -7,11 +7,10 @@ from pathlib import Path
 
 from scrapewatch.history import History, test_results
 from scrapewatch.history.safeguards import protect_published_copy
-from scrapewatch.model.secrets import VARIABLE
 from scrapewatch.model.wording import counted
 from scrapewatch.project import Project
 from scrapewatch.project.files import read_bytes
-from scrapewatch.project.folder import SETTINGS_FILE
+from scrapewatch.project.workflow import named_secrets
 from scrapewatch.triage import (
     FIRST_GUESS,
     MEANINGS,
@@ -82,6 +81,4 @@ def _cases(files: Sequence[Path]) -> list[JunitCase]:
 
 
 def _redactor(project: Project) -> Redactor:
-    files = filter(Path.is_file, [project.root / SETTINGS_FILE, *project.source_files().values()])
-    named = {name for file in files for name in VARIABLE.findall(file.read_text("utf-8", "replace"))}
-    return Redactor(project.environ, named)
+    return Redactor(project.environ, named_secrets(project))

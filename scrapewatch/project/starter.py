@@ -1,9 +1,11 @@
-"""The files that a new project starts with."""
+"""The files that a new project starts with, and the steps that are left after them."""
 
 import json
 import os
 import re
-from collections.abc import Mapping
+import shutil
+import subprocess
+from collections.abc import Iterator, Mapping
 from importlib.metadata import distribution
 from importlib.resources import files
 from pathlib import Path
@@ -12,9 +14,9 @@ from scrapewatch.model.errors import SettingsError
 from scrapewatch.model.file_errors import reading
 from scrapewatch.model.wording import listed
 from scrapewatch.project.files import replace_files
-from scrapewatch.project.folder import SETTINGS_FILE
+from scrapewatch.project.folder import SETTINGS_FILE, Project
+from scrapewatch.project.workflow import WORKFLOW, Workflow, named_secrets
 
-WORKFLOW = ".github/workflows/nightly.yml"
 _UNSET = 'SCRAPEWATCH_PACKAGE: ""'
 _SHORT_FILES = {
     ".gitignore": "/.venv/\n/data/\n/public/\n/scrapewatch-demo/\n__pycache__/\n.pytest_cache/\n",
@@ -34,6 +36,7 @@ from scrapewatch.testing import *  # noqa: F403
 }
 _GIT_URL = re.compile(r"(?:git\+)?(https?://[\w.:-]+/|file:///)[\w.~%+/@-]+", re.ASCII)
 _OVER_SSH = re.compile(r"\A(?:(?:git\+)?ssh://(?:\w+@)?([\w.-]+)(?::\d+)?/|\w+@([\w.-]+):/?)")
+_ON_GITHUB = re.compile(r"github\.com(?::\d+)?[:/]([\w.-]+/[\w.-]+?)(?:\.git)?/?\Z")
 
 
 def bundled_sources() -> dict[str, str]:
@@ -41,13 +44,18 @@ def bundled_sources() -> dict[str, str]:
     return {f"scrapers/{file.name}": file.read_text("utf-8") for file in found if file.name.endswith(".toml")}
 
 
-def starter_files(package: str = "") -> dict[str, str]:
+def has_sources(root: Path) -> bool:
+    """A source that is paused counts too."""
+    return any(file.suffix.lower() in (".toml", ".py") for file in (root / "scrapers").glob("*"))
+
+
+def starter_files(package: str = "", examples: bool = True) -> dict[str, str]:
     """`package` is what the workflow gives to pip."""
     templates = files("scrapewatch.templates") / "project"
     workflow = (templates / "nightly.yml").read_text("utf-8")
     return {
         SETTINGS_FILE: (templates / SETTINGS_FILE).read_text("utf-8"),
-        **bundled_sources(),
+        **(bundled_sources() if examples else {}),
         **_SHORT_FILES,
         WORKFLOW: workflow.replace(_UNSET, f'SCRAPEWATCH_PACKAGE: "{package}"'),
     }
@@ -67,9 +75,27 @@ def package_at(git_url: str | None) -> str:
     )
 
 
+def steps_left(project: Project, package: str) -> Iterator[str]:
+    """What the user must still do for the nights to run on GitHub, with a link where there is a page for it."""
+    yield from filter(None, [gitignore_advice(project.root), workflow_advice(project.root, package)])
+    name = _repository_on_github(project.root)
+    workflow = Workflow(f"https://github.com/{name or 'OWNER/NAME'}")
+    settings = f"{workflow.repository_url}/settings"
+    if name:
+        yield f"Commit this folder, and push it: {workflow.repository_url}"
+    else:
+        yield "Make a repository, OWNER/NAME below, and push this folder to it: https://github.com/new"
+    if secrets := sorted(named_secrets(project)):
+        yield f"Store {listed(secrets)} among its secrets: {settings}/secrets/actions"
+    yield f'If the repository is public, choose "GitHub Actions" as the source of its site: {settings}/pages'
+    yield f'Start the first night with "Run workflow": {workflow.url}'
+
+
 def workflow_advice(root: Path, package: str) -> str | None:
     """What is left to do before the project's workflow can install scrapewatch."""
     workflow = (root / WORKFLOW).read_text("utf-8", "replace")
+    if Workflow(text=workflow).lacks("add"):
+        return f"{WORKFLOW} is from an earlier release. For today's, delete it and run `init` again."
     if package not in workflow:
         return f'{WORKFLOW} was kept; to change what it installs, set SCRAPEWATCH_PACKAGE to "{package}".'
     if _UNSET in workflow:
@@ -96,6 +122,16 @@ def write_new_files(root: Path, texts: Mapping[str, str]) -> list[str]:
     new = [path for path in texts if not os.path.lexists(root / path)]
     replace_files({root / path: texts[path] for path in new})
     return new
+
+
+def _repository_on_github(root: Path) -> str | None:
+    """OWNER/NAME, if that is where the folder is pushed to."""
+    if not (shutil.which("git") and (root / ".git").exists()):
+        return None
+    command = ["git", "config", "remote.origin.url"]
+    remote = subprocess.run(command, cwd=root, capture_output=True, errors="replace", check=False).stdout
+    found = _ON_GITHUB.search(remote.strip())
+    return found[1] if found else None
 
 
 def _for_pip(git_url: str) -> str | None:

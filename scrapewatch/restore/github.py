@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from datetime import datetime
 from itertools import count
 from pathlib import Path
 from typing import Annotated, TypeVar
+from urllib.parse import quote
 
 import msgspec
 
@@ -17,12 +19,14 @@ from scrapewatch.model.web import Request
 
 _MAX_PAGES = 200
 _T = TypeVar("_T")
+_Moment = Annotated[datetime, msgspec.Meta(tz=True)]
 
 
 class Repository(msgspec.Struct):
     default_branch: str | None = None
     fork: bool = False
     private: bool = False
+    has_pages: bool = True
 
 
 class PagesSite(msgspec.Struct):
@@ -37,12 +41,26 @@ class WorkflowRun(msgspec.Struct):
     head_branch: str | None = None
 
 
+class ListedRun(msgspec.Struct):
+    id: int
+    event: str
+    display_title: str
+    run_started_at: _Moment
+    """When it, or its latest attempt, was asked for."""
+    updated_at: _Moment
+    conclusion: str | None = None
+
+
+class _Runs(msgspec.Struct):
+    workflow_runs: list[ListedRun]
+
+
 class Artifact(msgspec.Struct):
     id: int
     name: str
     archive_download_url: str
     expired: bool
-    created_at: Annotated[datetime, msgspec.Meta(tz=True)] | None = None
+    created_at: _Moment | None = None
     digest: str | None = None
     workflow_run: WorkflowRun | None = None
 
@@ -67,6 +85,7 @@ class Release(msgspec.Struct):
     tag_name: str
     draft: bool = False
     body: str | None = None
+    published_at: _Moment | None = None
     upload_url: str = ""
     assets: list[Asset] = []
 
@@ -96,6 +115,12 @@ class GitHub:
         found = _every_page(path, lambda page: self._get(page, _Artifacts).artifacts)
         return [artifact for artifact in found if artifact.name == name]
 
+    def latest_runs(self, workflow_file: str, branch: str) -> list[ListedRun]:
+        path = with_query(
+            f"/actions/workflows/{quote(workflow_file)}/runs", {"branch": branch, "per_page": 100}
+        )
+        return self._get(path, _Runs).workflow_runs
+
     def releases(self) -> list[Release]:
         return _every_page("/releases", lambda page: self._optional(page, list[Release]) or [])
 
@@ -108,6 +133,10 @@ class GitHub:
 
     def delete_release(self, release: Release) -> None:
         self.sender.send(Request(f"{self._url}/releases/{release.id}", "DELETE"))
+        if not release.draft:
+            # A repository may protect its tags, and one that stays does no harm.
+            with suppress(FailureError):
+                self.sender.send(Request(f"{self._url}/git/refs/tags/{release.tag_name}", "DELETE"))
 
     def _upload(self, url: str, file: Path) -> None:
         """Uploads go to a host of their own, which the API names and which wants the token too."""

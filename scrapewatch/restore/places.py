@@ -12,9 +12,10 @@ from scrapewatch.model.urls import is_web_url
 from scrapewatch.model.web import Request
 from scrapewatch.project import Project
 from scrapewatch.restore.choice import best_of, outranks
-from scrapewatch.restore.copies import archived_copies
+from scrapewatch.restore.copies import Archived, archived_copies
 from scrapewatch.restore.github import Artifact, GitHub, Repository
 from scrapewatch.restore.survey import Survey
+from scrapewatch.sources.settings import Settings
 
 REPORT_COPY = f"public/data/{DATABASE}"
 # A run cannot upload one name twice, so each re-run adds its attempt's number. The workflow allows five.
@@ -35,9 +36,16 @@ def search_github(survey: Survey, github: GitHub, anonymous: RetryingSender, pro
     except FailureError as error:
         raise HistoryError(f"could not tell where the history stands: {error}", _advice(error)) from None
     branch = repository.default_branch or project.environ.get("GITHUB_REF_NAME") or "main"
-    _search_artifacts(survey, github, [artifact for artifact in listed if artifact.is_from(branch)])
-    _search_site(survey, github, anonymous, repository, project.settings.site_url)
-    _search_releases(survey, github)
+    artifacts = [artifact for artifact in listed if artifact.is_from(branch)]
+    try:
+        archived, unanswered = archived_copies(github.releases()), None
+    except FailureError as error:
+        archived, unanswered = [], error
+    _search_artifacts(survey, github, [each for each in artifacts if not _is_archived(each, archived)])
+    _search_site(survey, github, anonymous, repository, project.settings)
+    _search_releases(survey, github, archived)
+    if unanswered:
+        survey.unreachable("the list of releases", unanswered)
 
 
 def search_given(survey: Survey, anonymous: RetryingSender, given: str) -> None:
@@ -80,6 +88,12 @@ def _advice(error: FailureError) -> str:
     return "try again later"
 
 
+def _is_archived(artifact: Artifact, archived: list[Archived]) -> bool:
+    """An artifact that has expired is no loss if a release was made after it."""
+    made = artifact.created_at
+    return artifact.expired and any(made and each.published and made <= each.published for each in archived)
+
+
 def _search_artifacts(survey: Survey, github: GitHub, artifacts: list[Artifact]) -> None:
     for artifact in sorted(artifacts, key=lambda each: (_made(each), each.id), reverse=True):
         name = f"the artifact of {_made(artifact) or 'an unknown date'}"
@@ -97,30 +111,30 @@ def _made(artifact: Artifact) -> str:
 
 
 def _search_site(
-    survey: Survey, github: GitHub, anonymous: RetryingSender, repository: Repository, site_url: str | None
+    survey: Survey, github: GitHub, anonymous: RetryingSender, repository: Repository, settings: Settings
 ) -> None:
+    must_stay_private = repository.private and not settings.public_report
     try:
         pages = github.pages()
     except FailureError as error:
+        survey.hosting = "withheld" if must_stay_private else "unknown"
         survey.unreachable("the published copy", error)
         return
     if pages and pages.public is False:
         # Such a site answers with a sign-in page, whatever token we show it.
         survey.hosting = "pages"
         return
-    survey.hosting = "none" if not pages else "exposed" if repository.private else "pages"
+    if pages:
+        survey.hosting = "withheld" if must_stay_private else "pages"
+    else:
+        survey.hosting = "none"
     # A fork's settings still name the site of the project that it was forked from.
-    if site := (pages and pages.html_url) or (not repository.fork and site_url):
+    if site := (pages and pages.html_url) or (not repository.fork and settings.site_url):
         survey.published("the published copy", anonymous, _database_on(site))
 
 
-def _search_releases(survey: Survey, github: GitHub) -> None:
-    try:
-        releases = github.releases()
-    except FailureError as error:
-        survey.unreachable("the list of releases", error)
-        return
-    for copy in archived_copies(releases):
+def _search_releases(survey: Survey, github: GitHub, archived: list[Archived]) -> None:
+    for copy in archived:
         request = Request(copy.url, headers={"accept": "application/octet-stream"})
         sha256 = copy.manifest.sha256 if copy.manifest else None
         survey.download(f"the release {copy.tag}", github.sender, request, sha256, copy.manifest)

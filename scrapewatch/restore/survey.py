@@ -16,8 +16,8 @@ from scrapewatch.restore import verifying
 from scrapewatch.restore.choice import Copy, best_of, outranks
 from scrapewatch.restore.verifying import UnusableError
 
-Hosting = Literal["unknown", "none", "pages", "exposed"]
-"""What GitHub Pages does with the report. `exposed` is a public site of a private repository."""
+Hosting = Literal["unknown", "none", "pages", "withheld"]
+"""Whether the report goes to GitHub Pages. It is `withheld` from a site that may show a private project to all."""
 
 _NOT_THERE = "is not there"
 

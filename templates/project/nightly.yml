@@ -4,19 +4,38 @@ env:
   # What pip installs: git+ and the https URL of scrapewatch's repository, with @ and a tag or commit to pin it.
   SCRAPEWATCH_PACKAGE: ""
 
+# The title keeps what was asked for, in case GitHub cancels the run before it starts.
+run-name: >-
+  Nightly
+  ${{ inputs.add && format('· add: {0}', inputs.add) || '' }}
+  ${{ inputs.repair && format('· repair: {0}', inputs.repair) || '' }}
+  ${{ inputs.remove && format('· remove: {0}', inputs.remove) || '' }}
+  ${{ inputs.accept && format('· accept: {0}', inputs.accept) || '' }}
+  ${{ inputs.sources && format('· sources: {0}', inputs.sources) || '' }}
+  ${{ inputs.reset && '· reset' || '' }}
+
 on:
   schedule:
     - cron: "23 3 * * *" # UTC. Runs that are due on the hour come latest.
   workflow_dispatch:
     inputs:
-      sources:
-        description: Scrape only these sources, separated by spaces or commas
+      add:
+        description: "add: an address to watch, perhaps followed by options such as --target 40"
+        type: string
+      repair:
+        description: "repair: a source whose site was redesigned"
+        type: string
+      remove:
+        description: "remove: a source to take out. Its history is kept."
         type: string
       accept:
-        description: First take the held run of this source as true
+        description: "accept: a source whose held run is true"
+        type: string
+      sources:
+        description: "sources: scrape only these, separated by spaces or commas"
         type: string
       reset:
-        description: Give up the history and start a new one
+        description: "reset: give up the history and start a new one"
         type: boolean
         default: false
 
@@ -24,7 +43,7 @@ permissions: {}
 
 # Two nights at once would both continue the same generation.
 concurrency:
-  group: scrapewatch-night
+  group: scrapewatch-night-${{ github.ref }}
   cancel-in-progress: false
 
 defaults:
@@ -32,35 +51,31 @@ defaults:
     shell: bash
 
 jobs:
-  night:
-    name: Scrape, test and render
-    # Another branch would send the alerts and publish over the default branch's history.
-    if: github.event_name == 'schedule' || github.ref_name == github.event.repository.default_branch
+  request:
+    name: Add, repair or remove
+    if: github.ref_name == github.event.repository.default_branch && (inputs.add || inputs.repair || inputs.remove)
     runs-on: ubuntu-24.04
-    timeout-minutes: 330
+    timeout-minutes: 60
     permissions:
       contents: read # the project, and the copies in its releases
       actions: read # the artifacts of earlier nights
       pages: read # where the published copy is
     env:
-      # A run cannot upload one name twice, and `overwrite` would delete the earlier copy first.
-      RERUN: ${{ github.run_attempt != '1' && format('-{0}', github.run_attempt) || '' }}
-      # Add a line for each ${NAME} that the sources and scrapewatch.toml use.
-      SCRAPEWATCH_SMTP_URL: ${{ secrets.SCRAPEWATCH_SMTP_URL }}
+      ADD: ${{ inputs.add }}
+      REPAIR: ${{ inputs.repair }}
+      REMOVE: ${{ inputs.remove }}
+      SCRAPEWATCH_SANDBOX: required
     outputs:
-      history: ${{ steps.saved-again.outputs.artifact-id || steps.saved.outputs.artifact-id }}
-      site: ${{ steps.site.outcome == 'success' && format('site-{0}', github.run_attempt) || '' }}
-    # A failed source or test turns the run red, but the later steps still save and publish.
+      files: ${{ steps.files.outputs.artifact-id }}
     steps:
-      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+      - &checkout
+        uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
+          ref: ${{ github.ref }} # as it is now, with what was committed since the run was asked for
           persist-credentials: false
 
-      - name: Refuse a sixth attempt
-        if: github.run_attempt > 5
-        run: echo "The next night would not find this attempt's history. Start a new run instead." && exit 1
-
-      - name: Install
+      - &install
+        name: Install
         id: install
         run: |
           : "${SCRAPEWATCH_PACKAGE:?set it at the top of .github/workflows/nightly.yml}"
@@ -70,6 +85,91 @@ jobs:
           "$RUNNER_TEMP/venv/bin/pip" install --quiet "$SCRAPEWATCH_PACKAGE" pytest \
             --constraint "${PIP_CONSTRAINT:-$RUNNER_TEMP/venv/share/scrapewatch/constraints.txt}"
           echo "$RUNNER_TEMP/venv/bin" >> "$GITHUB_PATH"
+
+      - &secrets
+        name: Take the secrets that the project names
+        env:
+          # This step opens no page, and gives the later ones only each ${NAME} that the project's files use.
+          SECRETS: ${{ toJSON(secrets) }} # zizmor: ignore[overprovisioned-secrets]
+        run: scrapewatch workflow secrets
+
+      - name: Restore the history, for the repair to go by
+        if: inputs.repair
+        env:
+          GITHUB_TOKEN: ${{ github.token }}
+        run: scrapewatch restore
+
+      - name: Carry out the request
+        id: request
+        run: scrapewatch workflow request "$RUNNER_TEMP/request"
+
+      - name: Hand the files over
+        id: files
+        if: steps.request.outputs.changed
+        uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        with:
+          name: request${{ github.run_attempt != '1' && format('-{0}', github.run_attempt) || '' }}
+          path: ${{ runner.temp }}/request
+          if-no-files-found: error
+          retention-days: 14
+
+  # The jobs that open other people's pages cannot write to the repository. This one and `archive` open none.
+  commit:
+    name: Commit the request
+    needs: request
+    if: needs.request.outputs.files
+    runs-on: ubuntu-24.04
+    timeout-minutes: 15
+    permissions:
+      contents: write # to push sources and fixtures
+    outputs:
+      sources: ${{ steps.commit.outputs.sources }}
+    steps:
+      - *checkout
+      - *install
+
+      - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
+        with:
+          artifact-ids: ${{ needs.request.outputs.files }}
+          path: ${{ runner.temp }}/request
+
+      - name: Check, commit and push
+        id: commit
+        env:
+          ADD: ${{ inputs.add }}
+          REPAIR: ${{ inputs.repair }}
+          REMOVE: ${{ inputs.remove }}
+          GITHUB_TOKEN: ${{ github.token }}
+        run: scrapewatch workflow commit "$RUNNER_TEMP/request"
+
+  night:
+    name: Scrape, test and render
+    needs: commit
+    # Another branch would send the alerts and publish over the default branch's history.
+    if: ${{ !cancelled() && (github.event_name == 'schedule' || github.ref_name == github.event.repository.default_branch) }}
+    runs-on: ubuntu-24.04
+    timeout-minutes: 330
+    permissions:
+      contents: read # the project, and the copies in its releases
+      actions: read # earlier runs and their artifacts
+      pages: read # where the published copy is
+    env:
+      # A run cannot upload one name twice, and `overwrite` would delete the earlier copy first.
+      RERUN: ${{ github.run_attempt != '1' && format('-{0}', github.run_attempt) || '' }}
+      SCRAPEWATCH_SANDBOX: required
+    outputs:
+      history: ${{ steps.saved-again.outputs.artifact-id || steps.saved.outputs.artifact-id }}
+      site: ${{ steps.site.outcome == 'success' && format('site-{0}', github.run_attempt) || '' }}
+    # A failed source or test turns the run red, but the later steps still save and publish.
+    steps:
+      - *checkout
+
+      - name: Refuse a sixth attempt
+        if: github.run_attempt > 5
+        run: echo "The next night would not find this attempt's history. Start a new run instead." && exit 1
+
+      - *install
+      - *secrets
 
       - name: Restore the history
         id: restore
@@ -83,10 +183,6 @@ jobs:
         if: failure() && steps.restore.outcome == 'failure'
         run: echo "The history could not be restored, so nothing was scraped or published. The log says why." >> "$GITHUB_STEP_SUMMARY"
 
-      - name: Say that the report is public
-        if: steps.restore.outputs.hosting == 'exposed'
-        run: echo "**This repository is private, but its Pages site is public, with the report and the whole history.** To stop that, turn Pages off in the settings." | tee -a "$GITHUB_STEP_SUMMARY"
-
       - name: Accept a held run
         if: inputs.accept
         env:
@@ -96,7 +192,7 @@ jobs:
       - name: Scrape
         timeout-minutes: 240
         env:
-          SOURCES: ${{ inputs.sources }}
+          SOURCES: ${{ inputs.sources }} ${{ needs.commit.outputs.sources }}
         run: |
           read -ra names <<< "${SOURCES//,/ }"
           scrapewatch scrape -- "${names[@]}"
@@ -147,7 +243,7 @@ jobs:
           name: scrapewatch-history-tested${{ env.RERUN }}
           path: ${{ runner.temp }}/history
           if-no-files-found: error
-          retention-days: 35 # outlasts a month without runs; lower it if storage runs short
+          retention-days: 14 # after that, the site or a release has the latest copy
 
       - name: Upload the report for Pages
         id: site
@@ -158,7 +254,7 @@ jobs:
           path: public
           retention-days: 1
 
-      - name: Upload the report, where there is no Pages site
+      - name: Upload the report, where it does not go to Pages
         id: report
         if: ${{ !cancelled() && steps.restore.outputs.hosting == 'none' && (steps.render.outcome == 'success' || steps.render-untested.outcome == 'success') }}
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
@@ -170,7 +266,7 @@ jobs:
 
       - name: Say where the report is
         if: ${{ !cancelled() && steps.report.outcome == 'success' }}
-        run: echo "This repository has no Pages site. Download this run's artifact \`report$RERUN\`, and open its index.html." >> "$GITHUB_STEP_SUMMARY"
+        run: echo "The report is not on Pages. Download this run's artifact \`report$RERUN\`, and open its index.html." >> "$GITHUB_STEP_SUMMARY"
 
       - name: Upload the pages that the live checks saved
         if: ${{ !cancelled() && steps.tests.outcome != 'skipped' }}
@@ -186,6 +282,12 @@ jobs:
         env:
           GENERATION: ${{ steps.restore.outputs.generation }}
         run: scrapewatch summary --after "$GENERATION" >> "$GITHUB_STEP_SUMMARY"
+
+      - name: Look for runs that this one displaced
+        if: ${{ !cancelled() && steps.install.outcome == 'success' }}
+        env:
+          GITHUB_TOKEN: ${{ github.token }}
+        run: scrapewatch workflow displaced
 
   deploy:
     name: Deploy to Pages
@@ -206,9 +308,8 @@ jobs:
         with:
           artifact_name: ${{ needs.night.outputs.site }}
 
-  # A job of its own, so that the one which opens other people's pages cannot write to the repository.
   archive:
-    name: Keep a weekly copy
+    name: Keep a copy that does not expire
     needs: night
     if: ${{ !cancelled() && needs.night.outputs.history }}
     runs-on: ubuntu-24.04
@@ -216,19 +317,8 @@ jobs:
     permissions:
       contents: write # to publish a release
     steps:
-      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
-        with:
-          persist-credentials: false
-
-      - name: Install
-        id: install
-        run: |
-          python3 -m venv "$RUNNER_TEMP/venv"
-          "$RUNNER_TEMP/venv/bin/pip" install --quiet --no-deps "$SCRAPEWATCH_PACKAGE"
-          # The package brings the list of the versions that it was tested with.
-          "$RUNNER_TEMP/venv/bin/pip" install --quiet "$SCRAPEWATCH_PACKAGE" \
-            --constraint "${PIP_CONSTRAINT:-$RUNNER_TEMP/venv/share/scrapewatch/constraints.txt}"
-          echo "$RUNNER_TEMP/venv/bin" >> "$GITHUB_PATH"
+      - *checkout
+      - *install
 
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:

@@ -31,6 +31,26 @@ def test_a_release_is_made_weekly_and_at_once_after_a_reset(keeper):
     assert [release["draft"] for release in keeper.github.releases] == [False] * 3
 
 
+@pytest.mark.parametrize(("has_pages", "private"), [(False, False), (True, True)])
+def test_without_a_public_site_each_run_replaces_an_interim_release(keeper, has_pages, private):
+    github = keeper.github
+    github.has_pages, github.repository["private"] = has_pages, private
+    for generation, day in [(1, 1), (2, 2), (3, 2)]:
+        keeper.release(keeper.copy(generation), day)
+    assert keeper.release(keeper.copy(2), day=3) is None
+    kept = {"history-2026-03-01-first", "history-2026-03-02-first-g3"}
+    assert {each["tag_name"] for each in github.releases} == github.tags == kept
+
+    github.faults["uploads"] = 502
+    with pytest.raises(FailureError):
+        keeper.release(keeper.copy(4), day=4)
+    assert keeper.restore().generation == 3
+    github.faults.clear()
+    keeper.release(keeper.copy(5), day=8)
+    kept = {"history-2026-03-01-first", "history-2026-03-08-first"}
+    assert {each["tag_name"] for each in github.releases} == github.tags == kept
+
+
 def test_a_failed_upload_publishes_nothing_and_the_next_night_tidies_up(keeper):
     github, copy = keeper.github, keeper.copy(1)
     github.releases.append(theirs := {"id": 1000, "tag_name": "v2", "draft": True})

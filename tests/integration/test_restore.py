@@ -288,3 +288,12 @@ def test_from_takes_a_file_a_folder_or_an_artifacts_zip(keeper, tmp_path):
     (packed := tmp_path / "artifact.zip").write_bytes(in_zip(keeper.copy(4).read_bytes()))
     given = [keeper.copy(1), keeper.copy(2).parent, keeper.copy(3).parents[1], packed]
     assert [keeper.restore(each).generation for each in given] == [1, 2, 3, 4]
+
+
+@pytest.mark.parametrize(("private", "hosting"), [(True, "withheld"), (False, "unknown")])
+def test_a_private_report_is_withheld_when_github_does_not_say_who_can_see_the_site(
+    keeper, github, private, hosting
+):
+    keeper.artifact(keeper.copy(2))
+    github.repository["private"], github.faults["api GET .*/pages"] = private, 500
+    assert keeper.restore().hosting == hosting

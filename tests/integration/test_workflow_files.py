@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 import yaml
 
-from scrapewatch.project.starter import WORKFLOW, starter_files, write_new_files
+from scrapewatch.project.starter import starter_files, write_new_files
+from scrapewatch.project.workflow import WORKFLOW
 
 ROOT = Path(__file__).parents[2]
 OURS = sorted((ROOT / ".github/workflows").iterdir())
@@ -47,3 +48,11 @@ def test_with_no_git_url_the_night_says_where_to_put_one_and_installs_nothing(tm
     )
     assert (done.returncode != 0, list(tmp_path.iterdir())) == (True, [])
     assert f"SCRAPEWATCH_PACKAGE: set it at the top of {WORKFLOW}" in done.stderr
+
+
+def test_a_job_with_secrets_keeps_its_browser_in_the_sandbox_and_cannot_write():
+    jobs = yaml.safe_load(written_by_init())["jobs"]
+    with_secrets = {name: job for name, job in jobs.items() if "toJSON(secrets)" in str(job)}
+    assert with_secrets.keys() == {"request", "night"}
+    for job in with_secrets.values():
+        assert (job["env"]["SCRAPEWATCH_SANDBOX"], set(job["permissions"].values())) == ("required", {"read"})

@@ -1,92 +1,25 @@
 """The workflow that `init` writes, played night after night. The history continues or the run stops."""
 
 import json
-import shutil
+from pathlib import Path
 
 import pytest
-from support.github import TOKEN, files_in, github_stand_in, zipped
-from support.projects import ScratchProject
-from support.runner import Runner
-from support.site import html
+from support.owner import SCRAPE, SOURCE, TESTS, owner_of_a_repository
 
-from scrapewatch.history.lineage import parse_manifest
-from scrapewatch.project.starter import starter_files, write_new_files
-from scrapewatch.restore import back_up
+from scrapewatch.project.workflow import WORKFLOW
 
-SCRAPE, TESTS = "Scrape", "Run the tests and the live checks"
-SETTINGS = """
-usage_channel = "billing"
-channels.chat.webhook = "{url}/chat"
-channels.billing.webhook = "{url}/billing"
-"""
-SOURCE = """
-url = "{url}/"
-rows = "li"
-key = ["sku"]
-fields = {{ sku = "@id", price = {{ select = ".price", type = "price" }} }}
-alerts = [{{ when = "down", by = "10%" }}]
-"""
-
-
-class Owner:
-    """Has a repository made by `init`, which watches one shop."""
-
-    def __init__(self, folder, github, site):
-        self.folder, self.github, self.site = folder, github, site
-        self.repository = ScratchProject(folder / "repository")
-        self.repository.write("scrapewatch.toml", SETTINGS.format(url=site.url))
-        self.repository.source(SOURCE.format(url=site.url))
-        # The bundled sources would ask real sites.
-        files = {path: text for path, text in starter_files().items() if not path.startswith("scrapers/")}
-        write_new_files(self.repository.root, files)
-        self.play = Runner(self.repository.root, github, folder).play
-        site.routes |= {"/chat": 204, "/billing": 204}
-        self.shop()
-
-    def shop(self, kettle=40, items=20, price_class="price"):
-        prices = {"kettle": kettle} | {f"cup-{number}": 5 + number for number in range(1, items)}
-        rows = (f'<li id="{sku}"><b class="{price_class}">£{price}</b></li>' for sku, price in prices.items())
-        self.site.routes["/"] = html(f"<ul>{''.join(rows)}</ul>")
-
-    def had_nights(self, *kettle_prices):
-        """Leaves the artifacts and the site of earlier nights, sooner than playing them would."""
-        earlier = ScratchProject(shutil.copytree(self.repository.root, self.folder / "earlier"))
-        for price in kettle_prices:
-            self.shop(price)
-            earlier.run()
-            copy = files_in(back_up(earlier.open(), self.folder / "copy").parent)
-            self.github.add_artifact(zipped(copy))
-            self.github.site = {f"data/{name}": data for name, data in copy.items()}
-        self.site.asked.clear()
-        return self.saved().lineage
-
-    def play_until_saved(self, **inputs):
-        return self.play(killed_before=TESTS, **inputs)
-
-    def saved(self, name="scrapewatch-history"):
-        return parse_manifest(self.github.unpacked(name)["manifest.json"])
-
-    def published(self):
-        return parse_manifest(self.github.site["data/manifest.json"])
-
-    def page(self, name):
-        return self.github.site[name].decode()
-
-    def told(self, channel):
-        return [json.loads(asked.body) for asked in self.site.asked if asked.target == f"/{channel}"]
+RELEASES = Path(__file__).parents[1] / "releases"
 
 
 @pytest.fixture
-def github():
-    with github_stand_in() as github:
-        yield github
-    assert github.hosts_with_token <= {"api", "uploads"}
-    assert not any(TOKEN.encode() in data for data in github.site.values())
+def owner(tmp_path, site):
+    with owner_of_a_repository(tmp_path, site) as owner:
+        yield owner
 
 
 @pytest.fixture
-def owner(tmp_path, github, site):
-    return Owner(tmp_path, github, site)
+def github(owner):
+    return owner.github
 
 
 def test_a_first_night_a_normal_one_a_red_one_and_the_one_after(owner, github):
@@ -144,18 +77,15 @@ def test_a_re_run_keeps_the_first_attempts_copy_and_the_next_night_continues_its
     assert owner.play(attempt=6).failed == ["Refuse a sixth attempt"]
 
 
-def test_a_private_repository_without_pages_gets_its_report_as_an_artifact(owner, github):
+def test_without_pages_the_report_is_an_artifact_and_a_long_pause_loses_no_run(owner, github):
     github.has_pages, github.repository["private"] = False, True
+    owner.play()
     night = owner.play()
     assert (night.failed, "index.html" in github.unpacked("report")) == ([], True)
     assert ("artifact `report`" in night.summary, "is public" in night.summary) == (True, False)
-    github.pass_days(7)
-    assert [each["name"] for each in github.artifacts if not each["expired"]] == [
-        "scrapewatch-history-tested"
-    ]
-    github.pass_days(24)
+    github.pass_days(100)
     log = owner.play(killed_before=SCRAPE).log
-    assert ("Restored generation 2 from the artifact" in log, "older copy" in log) == (True, False)
+    assert ("Restored generation 4 from the release" in log, "older copy" in log) == (True, False)
 
 
 def test_pages_that_need_a_sign_in_are_deployed_and_never_asked_for_a_copy(owner, github):
@@ -165,9 +95,33 @@ def test_pages_that_need_a_sign_in_are_deployed_and_never_asked_for_a_copy(owner
     assert not [request for request in github.requests if request.startswith("pages")]
 
 
-def test_a_private_repository_is_told_that_its_site_is_public(owner, github):
+@pytest.mark.parametrize(
+    ("release", "artifact", "page"),
+    [
+        (None, "report", "index.html"),
+        ("9d3cef9", "report", "index.html"),
+        ("d19351e", "fixtures", "report/index.html"),
+    ],
+)
+def test_no_workflow_puts_a_private_repositorys_report_on_a_public_site(
+    owner, github, release, artifact, page
+):
+    if release:
+        owner.repository.write(WORKFLOW, (RELEASES / "workflows" / f"{release}.yml").read_text("utf-8"))
     github.repository["private"] = True
-    assert "its Pages site is public" in owner.play(killed_before=SCRAPE).summary
+    night = owner.play()
+    assert (night.failed, b"shop" in github.unpacked(artifact)[page]) == ([], True)
+    assert set(github.site) <= {"index.html", ".scrapewatch"}
+    assert b"shop" not in github.site.get("index.html", b"")
+    for words in ("kept off Pages", "Unpublish site", "public_report = true", f"artifact `{artifact}`"):
+        assert words in night.summary
+
+
+def test_a_private_repository_may_choose_a_public_report(owner, github):
+    github.repository["private"] = True
+    owner.repository.write("scrapewatch.toml", "public_report = true")
+    night = owner.play()
+    assert (night.failed, owner.published().generation, "kept off" in night.summary) == ([], 2, False)
 
 
 def test_a_mistake_in_one_source_file_still_saves_and_publishes_the_others(owner):

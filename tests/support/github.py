@@ -29,6 +29,11 @@ def zipped(files, method=zipfile.ZIP_DEFLATED):
     return packed.getvalue()
 
 
+def _moment(tick):
+    """Whatever gets an id happens an hour after the last such thing."""
+    return f"{_EPOCH + timedelta(hours=tick):%Y-%m-%dT%H:%M:%SZ}"
+
+
 def files_in(folder):
     return {
         file.relative_to(folder).as_posix(): file.read_bytes() for file in folder.rglob("*") if file.is_file()
@@ -40,6 +45,9 @@ class GitHub:
         self.urls = {}
         self.artifacts = []
         self.releases = []
+        self.tags = set()
+        self.runs = []
+        self.secrets = {}
         self.blobs = {}
         self.site = {}
         self.repository = {"id": _REPOSITORY_ID, "default_branch": "main", "fork": False}
@@ -73,12 +81,23 @@ class GitHub:
             "size_in_bytes": len(blob),
             "archive_download_url": f"{self.urls['api']}/repos/{REPOSITORY}/actions/artifacts/{number}/zip",
             "expired": False,
-            "created_at": f"{_EPOCH + timedelta(hours=number):%Y-%m-%dT%H:%M:%SZ}",
+            "created_at": _moment(number),
             "digest": f"sha256:{hashlib.sha256(blob).hexdigest()}",
             "workflow_run": run | {"id": number, "head_branch": branch},
         }
         self.artifacts.append(artifact | fields)
         return self.artifacts[-1]
+
+    def add_run(self, title, event, waits=False):
+        """As on GitHub, a new run cancels the one that is waiting."""
+        number = next(self._ids)
+        for run in self.runs:
+            if run["status"] == "pending":
+                run |= {"status": "completed", "conclusion": "cancelled", "updated_at": _moment(number)}
+        times = dict.fromkeys(("run_started_at", "updated_at"), _moment(number))
+        state = {"status": "pending" if waits else "in_progress", "conclusion": None}
+        self.runs.append({"id": number, "event": event, "display_title": title} | times | state)
+        return self.runs[-1]
 
     def pass_days(self, days):
         self.day += days
@@ -122,18 +141,23 @@ class GitHub:
             return 200, {"total_count": len(named), "artifacts": _page(named, query)}
         pages = {"html_url": self.site_url, "public": not self.pages_need_sign_in}
         known = {
-            "": self.repository,
+            "": self.repository | {"has_pages": self.has_pages},
+            "/actions/workflows/nightly.yml/runs": {"workflow_runs": _page(self.runs[::-1], query)},
             "/pages": pages if self.has_pages else None,
             "/releases": _page(self.releases, query),
         }
         return _found(known.get(path))
 
     def _write(self, method, path, body):
+        if method == "DELETE" and path.startswith("/git/refs/tags/"):
+            self.tags.remove(path.rpartition("/")[2])
+            return 204, b""
         if method == "DELETE":
             self.releases.remove(self._release(path))
             return 204, b""
         if method == "PATCH":
-            self._release(path).update(json.loads(body))
+            self._release(path).update(json.loads(body), published_at=_moment(next(self._ids)))
+            self.tags.add(self._release(path)["tag_name"])
             return 200, self._release(path)
         number = next(self._ids)
         upload_url = f"{self.urls['uploads']}/releases/{number}/assets{{?name,label}}"

@@ -1,12 +1,13 @@
 """Plays a workflow as GitHub's runner would, each job in an empty folder, against the stand-in for GitHub.
 
 Every `run:` step is run as written, but for `install`: the Python that runs the tests takes its place.
+The repository is a real one of git's, which each job clones.
 """
 
 import io
+import json
 import os
 import re
-import shutil
 import subprocess
 import sys
 import zipfile
@@ -20,6 +21,7 @@ from support.github import REPOSITORY, TOKEN, files_in, zipped
 _TOKEN = re.compile(r"'[^']*'|&&|\|\||!(?!=)|[a-z][\w.-]*\(?")
 _OPERATORS = {"&&": " and ", "||": " or ", "!": " not "}
 _NAMES_A_STATUS = re.compile(r"\b(?:always|cancelled|failure|success)\(\)")
+_ENV_ENTRY = re.compile(r"(\w+)<<(\w+)\n(.*?)\n\2\n", re.DOTALL)
 _BASH = ["bash", "--noprofile", "--norc", "-eo", "pipefail", "-c"]
 
 
@@ -47,7 +49,8 @@ def evaluate(expression, values, failed=False):
 
     functions = {"always": lambda: True, "cancelled": lambda: False, "failure": lambda: failed}
     return eval(
-        _TOKEN.sub(in_python, expression).strip(), functions | {"format": str.format, "_Attempt": _Attempt}
+        _TOKEN.sub(in_python, expression).strip(),
+        functions | {"format": str.format, "toJSON": json.dumps, "_Attempt": _Attempt},
     )
 
 
@@ -63,6 +66,11 @@ def is_due(job_or_step, values, failed):
     return (not failed or _NAMES_A_STATUS.search(condition)) and evaluate(condition, values, failed)
 
 
+def git(folder, *arguments):
+    command = ["git", "-c", "user.name=owner", "-c", "user.email=owner@example.org", *arguments]
+    return subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8", check=True).stdout
+
+
 @dataclass
 class Played:
     failed: list = field(default_factory=list)
@@ -76,24 +84,44 @@ class Runner:
         self.repository, self.github, self.folder = repository, github, folder
         self.uploaded = set()
         """The names of the current run's artifacts. A later attempt belongs to the same run."""
+        self.is_protected = False
+        git(repository, "init", "--initial-branch=main")
+        git(repository, "config", "receive.denyCurrentBranch", "updateInstead")
 
-    def play(self, *, killed_before=None, attempt=1, branch="main", **inputs):
+    def refuse_pushes(self, refuses):
+        hook = self.repository / ".git/hooks/pre-receive"
+        hook.parent.mkdir(exist_ok=True)
+        hook.write_text("#!/bin/sh\n" + "echo 'Protected branch update failed'; exit 1\n" * refuses)
+        hook.chmod(0o755)
+
+    def play(self, *, killed_before=None, attempt=1, branch="main", waits=False, **inputs):
+        """A run that `waits` never starts, since the next one displaces it."""
+        if git(self.repository, "status", "--porcelain"):
+            git(self.repository, "add", "--all")
+            git(self.repository, "commit", "--message", "Edit the project")
         workflow = yaml.safe_load((self.repository / ".github/workflows/nightly.yml").read_text("utf-8"))
         # YAML reads the key `on` as true.
         assert inputs.keys() <= workflow[True]["workflow_dispatch"]["inputs"].keys()
         values = {f"inputs.{name}": value for name, value in inputs.items()} | {
             "github.event_name": "workflow_dispatch" if inputs or branch != "main" else "schedule",
             "github.event.repository.default_branch": "main",
+            "github.ref": f"refs/heads/{branch}",
             "github.ref_name": branch,
             "github.run_attempt": _Attempt(attempt),
             "github.token": TOKEN,
+            "secrets": self.github.secrets | {"github_token": TOKEN},
         }
+        title = filled({"title": workflow.get("run-name", workflow["name"])}, values)["title"]
+        values["github.run_id"] = self.github.add_run(title, values["github.event_name"], waits)["id"]
         played = Played()
+        if waits:
+            return played
         if attempt == 1:
             self.uploaded.clear()
         try:
             for name, job in workflow["jobs"].items():
                 if is_due(job, values, bool(played.failed)):
+                    self.refuse_pushes(self.is_protected or job["permissions"].get("contents") != "write")
                     outputs = _Job(self, workflow["env"], job, values, played).play(killed_before)
                     values |= {f"needs.{name}.outputs.{key}": value for key, value in outputs.items()}
         except _KilledError:
@@ -133,15 +161,19 @@ class _Job:
         return "success", action(**inputs) or {}
 
     def _run(self, step):
-        output, summary = self.temp / "output", self.temp / "summary"
-        output.write_text("")
-        summary.write_text("")
+        output, summary, variables = (self.temp / name for name in ("output", "summary", "variables"))
+        for file in (output, summary, variables):
+            file.write_text("")
         env = {
             "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.defpath}",
             "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
             "RUNNER_TEMP": str(self.temp),
             "GITHUB_API_URL": self.github.urls["api"],
             "GITHUB_REPOSITORY": REPOSITORY,
+            "GITHUB_ACTIONS": "true",
+            "GITHUB_REF_NAME": self.values["github.ref_name"],
+            "GITHUB_RUN_ID": str(self.values["github.run_id"]),
+            "GITHUB_ENV": str(variables),
             "GITHUB_OUTPUT": str(output),
             "GITHUB_STEP_SUMMARY": str(summary),
         }
@@ -156,13 +188,14 @@ class _Job:
         )
         self.played.log += f"== {step['name']}\n{done.stdout}{done.stderr}"
         self.played.summary += summary.read_text("utf-8")
+        self.env |= {name: value for name, _, value in _ENV_ENTRY.findall(variables.read_text("utf-8"))}
         outputs = dict(line.split("=", 1) for line in output.read_text("utf-8").splitlines())
         return "failure" if done.returncode else "success", outputs
 
-    def checkout(self, persist_credentials):
-        shutil.copytree(self.repository, self.workspace, dirs_exist_ok=True)
+    def checkout(self, persist_credentials, ref=None):
+        git(self.workspace, "clone", self.repository, ".")
 
-    def upload_artifact(self, name, path, if_no_files_found, retention_days):
+    def upload_artifact(self, name, path, if_no_files_found, retention_days=90):
         files = files_in(self.workspace / path)
         assert files or if_no_files_found == "ignore"
         assert name not in self.uploaded, "the run already has an artifact of that name"
@@ -172,7 +205,7 @@ class _Job:
             "artifact-id": self.github.add_artifact(zipped(files), name, days=int(retention_days))["id"]
         }
 
-    def upload_pages_artifact(self, name, path, retention_days):
+    def upload_pages_artifact(self, name, path, retention_days=1):
         self.upload_artifact(name, path, "error", retention_days)
 
     def download_artifact(self, artifact_ids, path):

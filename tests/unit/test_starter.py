@@ -2,6 +2,7 @@ import json
 import sys
 
 import pytest
+from support.runner import git
 
 from scrapewatch.model.errors import SettingsError
 from scrapewatch.project import Project
@@ -12,6 +13,7 @@ from scrapewatch.project.starter import (
     workflow_advice,
     write_new_files,
 )
+from scrapewatch.project.workflow import WORKFLOW
 
 URL = "https://git.example/me/scrapewatch.git"
 
@@ -88,3 +90,25 @@ def test_a_gitignore_that_was_kept_gets_advice(tmp_path, ours, missing):
 def test_our_gitignore_needs_no_advice(tmp_path):
     write_new_files(tmp_path, starter_files())
     assert gitignore_advice(tmp_path) is None
+
+
+def test_init_adds_no_examples_to_sources_and_ends_with_the_steps_that_are_left(scratch):
+    scratch.source('url = "https://shop.example/?key=${SHOP_KEY}"')
+    scratch.write("scrapewatch.toml", 'channels.me.email = "me@example.org"')
+    git(scratch.root, "init")
+    git(scratch.root, "remote", "add", "origin", "https://me:hunter2@github.com/larkspur/prices.git")
+    said = scratch.cli("init", "--git-url", URL).stdout
+    assert [file.name for file in (scratch.root / "scrapers").iterdir()] == ["shop.toml"]
+    steps = said.partition("To run every night on GitHub:\n")[2].splitlines()
+    assert [step.partition(" https://github.com/larkspur/prices")[2] for step in steps] == [
+        "",
+        "/settings/secrets/actions",
+        "/settings/pages",
+        "/actions/workflows/nightly.yml",
+    ]
+    assert ("SCRAPEWATCH_SMTP_URL and SHOP_KEY" in steps[1], "hunter2" in said) == (True, False)
+
+
+def test_a_workflow_of_an_earlier_release_gets_advice(tmp_path):
+    write_new_files(tmp_path, starter_files() | {WORKFLOW: "run: echo ${{ inputs.accept }}"})
+    assert "is from an earlier release" in workflow_advice(tmp_path, "")

@@ -19,6 +19,8 @@ def restore(given: str | None, reset: bool) -> None:
     Reads GITHUB_API_URL, GITHUB_REPOSITORY and GITHUB_TOKEN. If it cannot tell whether there is a
     history, or which copy is the latest, it writes nothing and exits with 3.
     """
+    from scrapewatch.ci.hosting import announce
+    from scrapewatch.ci.runner import set_outputs
     from scrapewatch.fetch import Client
     from scrapewatch.restore import restore
 
@@ -26,9 +28,8 @@ def restore(given: str | None, reset: bool) -> None:
     with Client(project.contact, proxy=project.proxy) as client:
         outcome = restore(project, client, given, reset)
     click.echo("\n".join([outcome.text, *(note.text for note in outcome.notes)]))
-    if step_outputs := project.environ.get("GITHUB_OUTPUT"):
-        with Path(step_outputs).open("a", encoding="utf-8") as file:
-            file.write(f"generation={outcome.generation}\nhosting={outcome.hosting}\n")
+    announce(project, outcome.hosting)
+    set_outputs(project.environ, generation=outcome.generation)
 
 
 @click.command()
@@ -45,14 +46,14 @@ def backup(folder: Path) -> None:
 @now_option
 @directory_option
 def archive(now: datetime) -> None:
-    """Attach the history to a dated GitHub release, once a week."""
+    """Attach the history to a GitHub release, if one is due."""
     from scrapewatch.fetch import Client
     from scrapewatch.restore import archive
 
     project = current_project()
     with Client(project.contact, proxy=project.proxy) as client:
         tag = archive(project, client, now)
-    click.echo(f"Published the release {tag}." if tag else "The latest release is less than a week old.")
+    click.echo(f"Published the release {tag}." if tag else "No release is due.")
 
 
 @click.command()
@@ -79,11 +80,14 @@ def triage(files: tuple[Path, ...], as_json: bool) -> None:
 @directory_option
 def summary(after: int | None) -> None:
     """Print what moved and what failed as Markdown, for a job summary."""
+    from scrapewatch.ci.hosting import withheld_notice
     from scrapewatch.ci.summary import summary_of
     from scrapewatch.history import History
     from scrapewatch.report.size import size_warning
 
     project = current_project()
+    if notice := withheld_notice(project):
+        click.echo(notice)
     if warning := size_warning(project.public):
         click.echo(f"> **Warning:** {warning}\n")
     with History.for_reading(project.history_file) as history:

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from scrapewatch.cli.commands.tracker import port_option, serve_demo
-from scrapewatch.cli.options import directory, directory_option, now_option
+from scrapewatch.cli.options import current_project, directory, directory_option, now_option
 
 
 @click.command()
@@ -20,17 +20,21 @@ from scrapewatch.cli.options import directory, directory_option, now_option
 def init(git_url: str | None) -> None:
     """Start a project: sources, settings, tests, workflow."""
     from scrapewatch.project import starter
+    from scrapewatch.project.workflow import WORKFLOW
 
     root, package = directory(), starter.package_at(git_url)
-    wanted = starter.starter_files(package)
+    is_empty = not starter.has_sources(root)
+    wanted = starter.starter_files(package, examples=is_empty)
     written = starter.write_new_files(root, wanted)
     for path in wanted:
         click.echo(f"{'Wrote' if path in written else 'Kept '} {path}")
-    if package and starter.WORKFLOW in written:
+    if package and WORKFLOW in written:
         click.echo(f"The workflow installs {package}, which must be readable without a login.")
-    for advice in filter(None, [starter.gitignore_advice(root), starter.workflow_advice(root, package)]):
-        click.echo(advice)
-    click.echo("Set `contact` in scrapewatch.toml, then try `scrapewatch build demo`.")
+    if is_empty:
+        click.echo("Set `contact` in scrapewatch.toml, then try `scrapewatch build demo`.")
+    click.echo("\nTo run every night on GitHub:")
+    for number, step in enumerate(starter.steps_left(current_project(), package), 1):
+        click.echo(f"{number}. {step}")
 
 
 @click.command()
