@@ -9,6 +9,14 @@
     stale.hidden = false;
   }
 
+  for (const button of navigator.clipboard ? document.querySelectorAll(".copyable button") : []) {
+    button.hidden = false;
+    button.addEventListener("click", async () => {
+      await navigator.clipboard.writeText(button.previousElementSibling.textContent);
+      button.textContent = "Copied";
+    });
+  }
+
   // The trace viewer needs a service worker, which browsers allow only over https and on loopback.
   if (location.protocol !== "file:" && isSecureContext) return;
   for (const link of document.querySelectorAll("[data-needs-server]")) {

@@ -54,12 +54,14 @@ def preview(port: int) -> None:
 
 
 def write_report(project: "Project") -> None:
+    from scrapewatch.ci.hosting import withhold_report
     from scrapewatch.cli.output import console, warn
     from scrapewatch.report import publish
     from scrapewatch.report.size import size_warning
 
     with console(stderr=True).status("Writing the report"):
         front_page = publish(project)
+        withhold_report(project)
     click.echo(f"Wrote {front_page}")
     if warning := size_warning(project.public):
         warn(warning)

@@ -5,6 +5,7 @@ from pathlib import Path
 from scrapewatch.project import Project
 from scrapewatch.report.downloads import Downloads
 from scrapewatch.report.gather import ReportData
+from scrapewatch.report.pages.actions import Actions
 from scrapewatch.report.pages.articles import Article, read_site
 from scrapewatch.report.pages.comparisons import write_comparison_page
 from scrapewatch.report.pages.feeds import write_feeds
@@ -48,6 +49,7 @@ def _shared(report: ReportData, articles: list[Article]) -> dict[str, object]:
     return {
         "title": settings.title,
         "site_url": settings.site_url,
+        "actions": Actions.of(report.project),
         "latest": report.latest,
         "stale_at": report.stale_at,
         "sources": report.sources,
