@@ -23,7 +23,7 @@ from scrapewatch.sources.base import parse_toml
 
 _NAME = r"[^\W_][\w.-]*"
 _SOURCE = re.compile(rf"scrapers/({_NAME})\.toml")
-_FIXTURE = re.compile(rf"fixtures/({_NAME})/\w[\w.-]*/(?:rows\.json|page-\d+\.(?!py)[a-z]+)")
+_FIXTURE = re.compile(rf"fixtures/({_NAME})/[^/.][^/]*/(?:rows\.json|page-\d+\.(?!py)[a-z]+)")
 # GitHub refuses a larger file.
 _MAX_FIXTURE_BYTES = 100_000_000
 _AUTHOR = ["-c", "user.name=scrapewatch", "-c", "user.email=scrapewatch@users.noreply.github.com"]
@@ -40,24 +40,23 @@ def commit_request(project: Project, inputs: Inputs, folder: Path) -> None:
         file = project.root / path
         if (sha256_of(file) if file.is_file() else None) != earlier_digest:
             raise SettingsError(f"{path} was changed meanwhile", advice="run the workflow again")
-    for path in filter(_SOURCE.fullmatch, written):
+    sources = [path for path in written if _SOURCE.fullmatch(path)]
+    for path in sources:
         _check_source(project, path, read_text(folder / path, path), inputs)
     replace_files(
         {project.root / path: read_bytes(folder / path, path, _MAX_FIXTURE_BYTES) for path in written}
     )
     for path in changes.keys() - written:
         (project.root / path).unlink(missing_ok=True)
-    former.read_former(project.root)
+    former.read_former(project.root)  # If it were wrong, every night would stop.
 
     done = {"remove": inputs.remove, "repair": inputs.repair, "add": added}
     subject = listed([f"{verb} the source {name}" for verb, name in done.items() if name])
     _push(project, changes, subject[:1].upper() + subject[1:])
     workflow = Workflow.of(project)
-    links = [f"[`{path}`]({workflow.url_of(path)})" for path in filter(_SOURCE.fullmatch, written)]
+    links = [f"[`{path}`]({workflow.url_of(path)})" for path in sources]
     add_to_summary(project.environ, f"Committed {listed(links) if links else 'the removal'}.")
-    set_outputs(
-        project.environ, sources=" ".join(Path(path).stem for path in filter(_SOURCE.fullmatch, written))
-    )
+    set_outputs(project.environ, sources=" ".join(Path(path).stem for path in sources))
 
 
 def _read_changes(folder: Path) -> dict[str, str | None]:

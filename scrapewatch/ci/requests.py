@@ -7,7 +7,7 @@ import re
 import shlex
 import subprocess
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -35,8 +35,11 @@ class Inputs:
     remove: str = ""
 
     @classmethod
-    def of(cls, environ: Mapping[str, str]) -> "Inputs":
-        return cls(*(environ.get(name, "").strip() for name in ("ADD", "REPAIR", "REMOVE")))
+    def of(cls, project: Project) -> "Inputs":
+        add, *names = (project.environ.get(name, "").strip() for name in ("ADD", "REPAIR", "REMOVE"))
+        # A phone starts each field with a capital.
+        sources = {name.lower(): name for name in project.source_files()}
+        return cls(add, *(sources.get(name.lower(), name) for name in names))
 
     @property
     def add_options(self) -> list[str]:

@@ -59,7 +59,7 @@ def test_a_repair_goes_by_the_history_and_a_removal_keeps_it(owner):
     owner.repository.write("fixtures/spare/by hand/notes.txt", "")
     owner.had_nights(40)
     owner.shop(price_class="cost")
-    run = owner.play(repair="shop", remove=" spare")
+    run = owner.play(repair="shop", remove=" Spare")
     subject, files = last_commit(owner)
     assert (run.failed, subject) == ([], "Remove the source spare and repair the source shop")
     assert [file for file in files if "fixtures/shop/" not in file] == [

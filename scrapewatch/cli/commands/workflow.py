@@ -42,7 +42,7 @@ def request(folder: Path) -> None:
 
     project = current_project()
     with _told_in_the_summary(project):
-        carry_out(project, Inputs.of(project.environ), folder)
+        carry_out(project, Inputs.of(project), folder)
 
 
 @workflow.command()
@@ -55,7 +55,7 @@ def commit(folder: Path) -> None:
 
     project = current_project()
     with _told_in_the_summary(project):
-        commit_request(project, Inputs.of(project.environ), folder)
+        commit_request(project, Inputs.of(project), folder)
 
 
 @workflow.command()
