@@ -74,7 +74,7 @@ class Visitor:
             is_blocked=lambda url: any(search(pattern, url) for pattern in source.block),
             warn=context.warnings.add,
             recording=folder if source.record else None,
-            screenshot=None if source.has_secrets else folder,
+            screenshot=None if source.has_secrets or source.publish_private else folder,
             is_shown=context.shows_browser,
         )
         return self._stack.enter_context(open_tab(self.session, options))
