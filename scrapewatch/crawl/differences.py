@@ -56,17 +56,16 @@ def differences_of(run: SourceRun) -> Iterator[Difference]:
         changed = [change.field for change in update.changes if change.field]
         mark = digest([(change.kind, change.field, change.after) for change in update.changes])
         earlier = withheld.get(update.key)
-        stood = earlier.runs if earlier and earlier.digest == mark else 0
         if before is not None and after is not None:
             traits = [*traits_of(before, after, changed, run.source.all_fields)]
         else:
             traits = [Group("arrived" if after else "missing")]
-        traits += [Group("still missing")] if stood and not after else []
+        traits += [Group("still missing")] if earlier and earlier.digest == mark and not after else []
         traits += [Group("undone")] if old and after and _undoes(run, old, after, changed) else []
         staged = run.stage.get(update.key)
         place = run.collected.place_of(staged.page) if staged else last_places.get(update.key)
         yield Difference(
-            update.key, before, after, groups_of(traits, place, is_listed=bool(after)), mark, stood
+            update.key, before, after, groups_of(traits, place, is_listed=bool(after)), mark, earlier
         )
 
 

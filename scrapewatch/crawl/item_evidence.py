@@ -4,7 +4,7 @@ from scrapewatch.crawl.run import SourceRun
 from scrapewatch.fetch.statuses import GONE
 from scrapewatch.formats.documents import HtmlDocument
 from scrapewatch.gate.groups import Difference
-from scrapewatch.gate.item_pages import ItemPageFacts, agrees, link_of, names_the_item
+from scrapewatch.gate.item_pages import ItemPageFacts, link_of, names_the_item
 from scrapewatch.model.errors import FailureError
 from scrapewatch.model.values import Row, from_json
 from scrapewatch.model.web import Request, Response
@@ -21,15 +21,14 @@ class ItemPageAsker:
         # A product page or a cell has no other page to ask.
         self._left = MOST_PAGES_A_RUN if run.source.kind.site_lists_items else 0
         self._are_pages_served: bool | None = None
-        self.answers: dict[str, bool | None] = {}
-        """By key, whether the item's page agrees with its difference."""
+        self._answers: dict[str, ItemPageFacts] = {}
 
-    def ask(self, difference: Difference) -> None:
-        row = (difference.after or {}) | (difference.before or {})
-        if difference.key in self.answers or not (facts := self._facts(row)):
-            return
-        is_usable = not facts.is_gone or self._pages_are_served()
-        self.answers[difference.key] = agrees(difference, facts) if is_usable else None
+    def ask(self, difference: Difference) -> ItemPageFacts:
+        if difference.key not in self._answers:
+            facts = self._facts((difference.after or {}) | (difference.before or {})) or _UNKNOWN
+            is_usable = not facts.is_gone or self._pages_are_served()
+            self._answers[difference.key] = facts if is_usable else _UNKNOWN
+        return self._answers[difference.key]
 
     def _pages_are_served(self) -> bool:
         """A missing page proves nothing while the pages of listed items are missing too."""

@@ -1,7 +1,7 @@
 """Pages that each hold one item: products and cells. A failed one costs only its item."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -9,10 +9,11 @@ from scrapewatch.crawl.pages import Parse
 from scrapewatch.crawl.run import SourceRun
 from scrapewatch.crawl.side_by_side import run_by_host
 from scrapewatch.formats.rows import ParsedRow
-from scrapewatch.gate.evidence import Ending
 from scrapewatch.history.stage import Staged
+from scrapewatch.model.endings import Ending
 from scrapewatch.model.errors import FailureError
 from scrapewatch.model.web import Request
+from scrapewatch.paging.base import FetchedPage
 
 
 @dataclass(frozen=True)
@@ -47,14 +48,22 @@ class FailureBudget:
             )
 
 
-def read_item_pages(run: SourceRun, pages: Sequence[ItemPage], what: str) -> None:
+def read_item_pages(
+    run: SourceRun,
+    pages: Sequence[ItemPage],
+    what: str,
+    look: Callable[[FetchedPage], FetchedPage] = lambda page: page,
+) -> None:
+    """`look` is given each page once it is read, and may add to it or refuse it."""
     source, reader, collected = run.source, run.reader, run.collected
     chosen = pages[: source.pages.first]
     collected.check.complete = len(chosen) == len(pages)
     budget = FailureBudget(run, len(chosen), what)
 
     def read(item: ItemPage) -> None:
-        fetch = partial(reader.read, item.request, item.parse, reader.awaited_rows)
+        def fetch(afresh: bool = False) -> FetchedPage:
+            return look(reader.read(item.request, item.parse, reader.awaited_rows, afresh))
+
         try:
             page = fetch()
         except FailureError as error:

@@ -1,23 +1,24 @@
-"""When the last page has been read, missing items and steep price falls are fetched again."""
+"""When the last page has been read, missing items and weighty price moves are fetched again."""
 
-from collections.abc import Callable
-from itertools import chain
+from collections.abc import Callable, Iterable
+from heapq import nlargest
 
 from scrapewatch.crawl.details import Details
-from scrapewatch.crawl.differences import differing_rows
+from scrapewatch.crawl.frames import still_shown
 from scrapewatch.crawl.run import SourceRun
-from scrapewatch.diff.points import steep_falls
 from scrapewatch.fetch.statuses import PAST_THE_END
-from scrapewatch.formats.rows import ParsedRow
-from scrapewatch.gate.objections import FEW
+from scrapewatch.gate.groups import Difference
+from scrapewatch.gate.objections import fall_in_rows
+from scrapewatch.gate.second_reads import moves_to_confirm
 from scrapewatch.model.errors import DriftError, FailureError
-from scrapewatch.model.values import Row, from_json, to_json
+from scrapewatch.model.values import Row, percent_between
 from scrapewatch.model.visits import Visit
 from scrapewatch.model.web import Request
 from scrapewatch.model.wording import counted
 from scrapewatch.paging import pager_of
 from scrapewatch.paging.base import FetchedPage
 
+MOST_SECOND_READS = 20
 _MOST_LOOKS = 10
 _MOST_LAG = 5
 _VAIN_LOOKS_IF_UNSTABLE = 4
@@ -80,35 +81,37 @@ def _look_for_arrivals(run: SourceRun) -> None:
 def _look_for_missing_items(run: SourceRun, read: Callable[[Request], FetchedPage] | None) -> None:
     """Items slip between pages while we walk: reread the page where each was last time, and its neighbours."""
     walked = {run.reader.address(stop.request): position for position, stop in run.collected.pages.items()}
-    if not (suspects := _suspects(run, walked)):
-        return
-    stage, rows = run.stage, run.stage.count
+    stage, rows, losses = run.stage, run.stage.count, _pages_with_losses(run)
     has_repeats = run.check.repeats and not pager_of(run.source.pages).overlaps
     sequels, vain_looks = list[str](), 0
-    for _ in range(_MOST_LOOKS):
-        before = stage.count
-        sequels += filter(None, (_reread(run, position) for position in suspects))
-        vain_looks = 0 if stage.count > before else vain_looks + 1
+    for _ in range(_MOST_LOOKS + 1):
         # Where rows that tie come in another order each time, one look in vain proves little.
-        enough = _VAIN_LOOKS_IF_UNSTABLE if has_repeats or stage.count > rows else 1
-        if vain_looks >= enough or not (suspects := _suspects(run, walked)):
+        if not losses or vain_looks >= (_VAIN_LOOKS_IF_UNSTABLE if has_repeats or stage.count > rows else 1):
             break
+        before = stage.count
+        around = (run.collected.around(walked.get(each.address, each.position or 0)) for each in losses)
+        sequels += filter(None, (_reread(run, position) for position in sorted(set[int]().union(*around))))
+        vain_looks = 0 if stage.count > before else vain_looks + 1
+        losses = losses if vain_looks else _pages_with_losses(run)
     else:
         run.collected.gaps.append(
             "every look at the pages shows other rows; pin their order with `pages.sort`"
         )
     if found := stage.count - rows:
         run.check.notes.append(f"Reading again found {counted(found, 'row')} that had slipped between pages.")
-    if _weigh_missing_items(run, walked, read) and sequels:
+    if read and not run.source.pages.next_param:
+        _look_past_the_end([each for each in losses if each.url and each.address not in walked], run, read)
+    if losses and sequels:
         raise DriftError(f"the walk ended at {sequels[0]}, which now leads further; try again later")
 
 
-def _suspects(run: SourceRun, walked: dict[str, int]) -> list[int]:
-    positions: set[int] = set()
-    for visit in run.past.walk():
-        if run.stage.count_missing(visit.keys):
-            positions |= run.collected.around(walked.get(visit.address, visit.position or 0))
-    return sorted(positions)
+def _pages_with_losses(run: SourceRun) -> list[Visit]:
+    """Of the last walk. A long file's keys are not remembered, so any missing item may be its own."""
+    missing = run.stage.missing()
+    walk = run.past.walk() if missing else ()
+    return [
+        visit.changed(keys=()) for visit in walk if visit.later_rows or not missing.isdisjoint(visit.keys)
+    ]
 
 
 def _reread(run: SourceRun, position: int) -> str | None:
@@ -126,24 +129,20 @@ def _reread(run: SourceRun, position: int) -> str | None:
         has_come_back = page.url == stop.request.url and run.collected.add_overlooked(page, position)
         return page.url if has_come_back else None
     run.collected.add_overlooked(page, position)
+    _look_outside_the_rows(run, page)
     was_last = position + 1 not in run.collected.pages
     return page.url if was_last and page.listing.next not in (None, stop.next) else None
 
 
-def _weigh_missing_items(
-    run: SourceRun,
-    walked: dict[str, int],
-    read: Callable[[Request], FetchedPage] | None,
-) -> int:
-    """Returns how many there are."""
-    missing, unwalked = 0, []
-    for visit in run.past.walk():
-        missing += (lacking := run.stage.count_missing(visit.keys))
-        if lacking and visit.address not in walked and visit.url and not run.source.pages.next_param:
-            unwalked.append(visit.changed(keys=()))
-    if read:
-        _look_past_the_end(unwalked, run, read)
-    return missing
+def _look_outside_the_rows(run: SourceRun, page: FetchedPage) -> None:
+    """After a redesign, the items that `rows` no longer finds are still on their page."""
+    last = run.reader.last_visit(page.request)
+    if last and fall_in_rows(run.source, last.rows, page.visit.rows) and not run.collected.gaps:
+        missing = [key for key in last.keys if not run.stage.get(key)]
+        if still_shown(page, missing, run.past):
+            run.collected.gaps.append(
+                f"{page.url} still shows the missing items, but `rows` misses them; check it"
+            )
 
 
 def _look_past_the_end(visits: list[Visit], run: SourceRun, read: Callable[[Request], FetchedPage]) -> None:
@@ -166,38 +165,34 @@ def _look_past_the_end(visits: list[Visit], run: SourceRun, read: Callable[[Requ
             return
 
 
-def confirm_steep_falls(run: SourceRun, details: Details | None) -> None:
-    """A price that fell by 90% or more must be there a second time. If most did, the gate doubts them all."""
-    by_page: dict[int, list[str]] = {}
-    for key, before, after in differing_rows(run):
-        if steep_falls(before, after, run.source.all_fields) and (staged := run.stage.get(key)):
-            by_page.setdefault(staged.page, []).append(key)
-    if sum(map(len, by_page.values())) > max(FEW, run.stage.count / 2):
-        return
-    for position, keys in sorted(by_page.items()):
-        url = run.collected.pages[position].request.url
+def read_moves_again(
+    run: SourceRun, differences: Iterable[Difference], details: Details | None
+) -> dict[str, Row | None]:
+    """By key, what a second read shows of the items whose moves must be confirmed. The largest go first."""
+    by_page: dict[int, dict[str, float]] = {}
+    for each in differences:
+        moves = moves_to_confirm(run.source, each.before, each.after) if each.before and each.after else []
+        if moves and (staged := run.stage.get(each.key)):
+            sizes = (abs(percent_between(was.value, now.value) or 100) for was, now in moves)
+            by_page.setdefault(staged.page, {})[each.key] = max(sizes)
+    rows: dict[str, Row | None] = {}
+    left = MOST_SECOND_READS
+    for position, sizes_by_key in sorted(by_page.items(), key=lambda page: -max(page[1].values())):
+        if left < 1 + bool(details):
+            break
+        keys = set(nlargest(left - 1, sizes_by_key, sizes_by_key.__getitem__) if details else sizes_by_key)
+        left -= 1 + (len(keys) if details else 0)
+        rows |= dict.fromkeys(keys)
         try:
-            again = _rows_again(run, position, set(keys), details)
+            page = run.collected.fetch_again(position)
+            for reading in run.collected.second_reading(page, keys):
+                if reading.key in keys and not reading.errors and not reading.is_advertisement:
+                    rows[reading.key] = details.reread(reading.row) if details else reading.row
         except FailureError:
-            again = {}
-        for key in keys:
-            _settle_fall(run, ParsedRow(again.get(key, {}), key=key), url)
-
-
-def _rows_again(run: SourceRun, position: int, keys: set[str], details: Details | None) -> dict[str, Row]:
-    page = run.collected.fetch_again(position).listing
-    readings = [
-        each for each in chain(page.readings, page.later or ()) if each.key in keys and not each.errors
-    ]
-    return {each.key: details.reread(each.row) if details else each.row for each in readings}
-
-
-def _settle_fall(run: SourceRun, second: ParsedRow, url: str) -> None:
-    staged, old = run.stage.get(second.key), run.past.row(second.key) or {}
-    first = steep_falls(old, from_json(staged.data) if staged else {}, run.source.all_fields)
-    if second.row and steep_falls(old, second.row, run.source.all_fields) in (first, []):
-        run.stage.replace(second.key, to_json(second.row), readable=True)
-    elif staged:
-        second.errors[first[0].field] = f"fell to {first[0].value}, which a second fetch did not confirm"
-        run.collected.name_errors(second, url)
-        run.stage.replace(second.key, staged.data, readable=False)
+            # A site that refuses or stumbles is left in peace.
+            left = 0
+    if unread := sum(map(len, by_page.values())) - sum(map(bool, rows.values())):
+        run.check.notes.append(
+            f"The new price or stock of {counted(unread, 'item')} could be read only once."
+        )
+    return rows

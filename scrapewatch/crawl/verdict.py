@@ -1,27 +1,28 @@
 """Putting a finished crawl before the gate, and fetching the evidence that it asks for."""
 
-import re
-from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import replace
+from datetime import timedelta
 from functools import partial
 
 from scrapewatch.crawl.details import Details
 from scrapewatch.crawl.differences import differences_of, keep_stored_spellings, places_having
 from scrapewatch.crawl.item_evidence import ItemPageAsker
-from scrapewatch.crawl.recheck import confirm_steep_falls
+from scrapewatch.crawl.recheck import read_moves_again
 from scrapewatch.crawl.run import SourceRun
 from scrapewatch.diff.edits import assess_edit
 from scrapewatch.diff.streams import merge
 from scrapewatch.gate import examine
 from scrapewatch.gate.coverage import Coverage
-from scrapewatch.gate.evidence import Doubt, Evidence
+from scrapewatch.gate.evidence import Doubt, Evidence, Place
 from scrapewatch.gate.objections import remarks
-from scrapewatch.gate.settling import cases_of, covered, holds_the_run, settle
+from scrapewatch.gate.settling import settle
 from scrapewatch.history.spool import Spool
-from scrapewatch.model.doubts import DoubtedItem
+from scrapewatch.model.endings import Way
 from scrapewatch.model.runs import Failure
 from scrapewatch.sources.shape import shape_of
+
+LIFE_OF_A_HABIT = timedelta(days=120)
 
 
 def judge(run: SourceRun, details: Details | None = None) -> None:
@@ -48,7 +49,6 @@ def _gather_evidence(run: SourceRun, details: Details | None) -> Evidence:
         check.complete = False
         check.notes.append("No item is removed while the source says `unsure = true`.")
     keep_stored_spellings(run)
-    confirm_steep_falls(run, details)
     findings.coverage = coverage = _coverage(run)
     findings.shape = shape_of(source, coverage.filled)
     findings.edit = edit = assess_edit(
@@ -58,12 +58,15 @@ def _gather_evidence(run: SourceRun, details: Details | None) -> Evidence:
     check.records, check.baseline = coverage.rows - coverage.unreadable, edit.baseline
     is_compared = run.has_same_keys and not edit.baseline
     differences = run.enter_context(closing(Spool(differences_of(run) if is_compared else ())))
-    has_news = any(differences)
+    has_empty_start = any(
+        not ending.page_sizes for ending in run.collected.endings if ending.way is Way.EMPTY_PAGE
+    )
+    has_news = any(differences) or (is_compared and has_empty_start)
     before = None if edit.baseline else past.coverage
     return Evidence(
         source,
         coverage,
-        before if run.has_same_scope or not before else replace(before, endings=(), shortfall=None),
+        before if run.has_same_scope or not before else replace(before, ways=(), shortfall=None),
         check.complete,
         is_compared and not edit.rescoped,
         differences,
@@ -72,32 +75,30 @@ def _gather_evidence(run: SourceRun, details: Details | None) -> Evidence:
         tuple(run.collected.endings),
         tuple(run.collected.gaps),
         partial(places_having, run),
+        partial(_own_place, run),
+        read_moves_again(run, differences, details),
+        {} if edit.baseline else past.habits(run.context.now - LIFE_OF_A_HABIT),
     )
 
 
 def _coverage(run: SourceRun) -> Coverage:
-    ways = {re.sub(r"\S+://\S+|\d+", "", ending.reason) for ending in run.collected.endings}
+    ways = tuple(sorted({ending.way for ending in run.collected.endings}))
     coverage = run.stage.coverage(run.source.all_fields)
-    return replace(coverage, shortfall=run.collected.shortfall, endings=tuple(sorted(ways)))
+    return replace(coverage, shortfall=run.collected.shortfall, ways=ways)
 
 
-def _settle(run: SourceRun, evidence: Evidence, doubts: Iterable[Doubt]) -> list[str]:
+def _own_place(run: SourceRun, key: str) -> Place:
+    staged = run.stage.get(key)
+    assert staged
+    page = run.collected.pages[staged.page]
+    return Place(page.request.url, page.rows, page.visit, run.reader.last_visit(page.request))
+
+
+def _settle(run: SourceRun, evidence: Evidence, doubts: list[Doubt]) -> list[str]:
     """Records the doubts and the items that they withhold, and returns the reasons to hold the run."""
-    asker, still_open, reasons = ItemPageAsker(run), [], []
-    for case in cases_of(doubts, evidence.differences, seed=run.context.now.isoformat()):
-        for difference in case.sample:
-            asker.ask(difference)
-        if record := settle(case, asker.answers):
-            run.findings.doubts.append(record)
-            still_open += [case] if record.is_open else []
-            reasons += [record.reason] if holds_the_run(case, record) else []
-    earlier = run.past.withheld
-    for difference, cases in covered(still_open, evidence.differences):
-        since = earlier[difference.key].since_run if difference.stood else None
-        run.withheld[difference.key] = DoubtedItem(
-            cases[0].subject, difference.digest, difference.stood + 1, since
-        )
-    if earlier:
-        stood = (difference.key for difference in evidence.differences if difference.stood)
-        run.first_seen = {key: earlier[key].since_run for key in stood}
-    return reasons
+    verdict = settle(doubts, evidence, ItemPageAsker(run).ask, seed=run.context.now.isoformat())
+    run.findings.doubts, run.findings.usual, run.withheld = verdict.records, verdict.usual, verdict.withheld
+    for difference in evidence.differences if run.past.withheld else ():
+        if difference.earlier and difference.earlier.digest == difference.digest:
+            run.first_seen[difference.key] = difference.earlier.since_run
+    return verdict.reasons_to_hold

@@ -2,31 +2,26 @@
 
 from collections.abc import Callable, Iterable
 
-from scrapewatch.gate import objections, pages, removals, values
+from scrapewatch.gate import objections, pages, removals, second_reads, values
 from scrapewatch.gate.evidence import Doubt, Evidence, Objection
 
 CHECKS: tuple[Callable[[Evidence], Iterable[Objection | Doubt]], ...] = (
     objections.unmet_expectations,
     objections.collapsed_fields,
-    objections.empty_grid,
     objections.uncompared_losses,
     objections.capped_results,
     pages.old_copies,
-    pages.pages_of_different_times,
     pages.new_redirects,
-    pages.notices,
-    removals.gaps_in_the_walk,
-    removals.mass_removal,
-    removals.turnover,
-    removals.short_of_the_total,
-    removals.lost_pages,
-    removals.unsure_endings,
+    pages.other_pages,
+    pages.cut_files,
+    pages.replaced_texts,
+    removals.whole_walk,
     values.new_currencies,
     values.steep_moves,
     values.shared_values,
     values.moves_in_step,
     values.undone_changes,
-    values.shortened_texts,
+    second_reads.unconfirmed_moves,
 )
 
 

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
+from scrapewatch.model.endings import Way
 from scrapewatch.model.values import from_json
 from scrapewatch.sources.fields import FieldSpec
 from scrapewatch.sources.kinds import CELL_COUNT
@@ -21,8 +22,8 @@ class Coverage:
     """For each `bool` field with a pattern, in how many rows it is true."""
     shortfall: int | None = None
     """By how many rows the site's own total exceeds ours, beyond the tolerance. None if it states none."""
-    endings: tuple[str, ...] = ()
-    """The ways in which the paging ended."""
+    ways: tuple[Way, ...] = ()
+    """In which the paging ended."""
 
     def __add__(self, other: "Coverage") -> "Coverage":
         return self._with(other, 1)

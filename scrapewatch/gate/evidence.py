@@ -3,13 +3,29 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from enum import IntEnum
 from functools import cached_property
 
 from scrapewatch.gate.coverage import Coverage
 from scrapewatch.gate.groups import Difference, Group, count_groups
-from scrapewatch.model.values import Value
+from scrapewatch.model.endings import Ending
+from scrapewatch.model.values import Row, Value, digest
 from scrapewatch.model.visits import Visit
 from scrapewatch.sources.source import Source
+
+FEW = 5
+
+
+class Patience(IntEnum):
+    """When a doubt that no evidence settles is believed. The first three count the runs that it waits."""
+
+    AT_ONCE = 0
+    SECOND_RUN = 1
+    THIRD_RUN = 2
+    UNTIL_PROVEN = 3
+    """Never for lasting. It may well pass, so only its third run is held."""
+    UNTIL_ACCEPTED = 4
+    """Never for lasting, and each of its runs is held."""
 
 
 @dataclass(frozen=True)
@@ -24,17 +40,6 @@ class Place:
     last_rows: int = 0
     has_old_rows: bool = False
     """Whether it still lists any of the items that it listed last time."""
-
-
-@dataclass(frozen=True)
-class Ending:
-    """Why the paging stopped, for one start URL."""
-
-    reason: str
-    is_inferred: bool = False
-    """The site did not say that this is the end; it only gave nothing more that we could use."""
-    is_empty_page: bool = False
-    page_sizes: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -56,20 +61,26 @@ class Evidence:
     """What fetching again has shown to be wrong with the walk."""
     having: Callable[[str, Value], Counter[int]] = lambda _field, _value: Counter()
     """By place, how many of tonight's rows have a value in a field."""
+    own_place: Callable[[str], Place] = lambda _key: Place("", 1)
+    """The page that an item was read from, by its key."""
+    second_reads: Mapping[str, Row | None] = field(default_factory=dict)
+    """By key, the rows that were fetched again. None where that failed."""
+    habits: Mapping[str, int] = field(default_factory=dict)
+    """The signs that this source has shown and been believed in, each with the most items that it was of."""
 
     @cached_property
     def sizes(self) -> Counter[Group]:
         return count_groups(self.differences)
-
-    @property
-    def total_agrees(self) -> bool:
-        return self.coverage.shortfall == 0
 
     def rows_in(self, group: Group) -> int:
         return self.coverage.rows if group.place is None else self.places[group.place].rows
 
     def where(self, group: Group) -> str:
         return "" if group.place is None else f" on {self.places[group.place].url}"
+
+    def unless_accepted(self, sign: str, patience: Patience = Patience.UNTIL_ACCEPTED) -> Patience:
+        """For what looks broken, but may be the site's way. Once a person has said so, it is an ordinary doubt."""
+        return Patience.THIRD_RUN if digest(sign) in self.habits else patience
 
 
 @dataclass(frozen=True)
@@ -83,13 +94,12 @@ class Objection:
 class Doubt:
     """A reason not to believe one group of changes without evidence."""
 
+    trouble: str
+    """What is suspected. It stays the same while the values move."""
     group: Group
     reason: str
-    waits: int | None = 2
-    """In how many further runs it must stand if there is no evidence. None: repeating never proves it."""
-    needs_person: bool = False
-    """Whether the run is held for as long as the doubt is open."""
+    patience: Patience = Patience.THIRD_RUN
     also: tuple[Group, ...] = ()
     """Other changes that share its fate, such as the items that arrived on the same page."""
-    is_mixed: bool = False
-    """Whether some of its changes can be true and others false, so that a sample cannot confirm them all."""
+    signs: tuple[str, ...] = ()
+    """Where a trouble can show in several ways, tonight's. Each becomes usual by itself."""

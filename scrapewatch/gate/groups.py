@@ -7,17 +7,19 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
-from scrapewatch.diff.points import points_of, price_names, steep_falls
-from scrapewatch.model.values import Row, Value, currency_column, is_number, to_json
+from scrapewatch.diff.points import STEEP_FALL, points_of, price_names
+from scrapewatch.model.doubts import DoubtedItem
+from scrapewatch.model.values import Row, currency_column, is_number, to_json
 from scrapewatch.sources.fields import FieldSpec
 
 _MOST_GROUPS = 100_000
 _LONGEST_VALUE = 200
+ZERO, RESCALED = "became zero", "moved their decimal point"
 _STEEP_RISE = 10
-_A_SENTENCE_OR_TWO = 150
+_MISPLACED_POINT = {Decimal(10) ** power for power in (-3, -2, 2, 3)}
 
 Trait = Literal[
-    "any", "missing", "still missing", "arrived", "undone", "value", "currency", "move", "steep", "shortened"
+    "any", "item", "missing", "still missing", "arrived", "undone", "value", "currency", "move", "steep"
 ]
 
 
@@ -27,6 +29,13 @@ class Group(NamedTuple):
     """None for the whole source."""
     field: str = ""
     value: str = ""
+
+
+MISSING, ARRIVED = Group("missing"), Group("arrived")
+
+
+def item(key: str) -> Group:
+    return Group("item", value=key)
 
 
 class Difference(Struct, gc=False):
@@ -39,8 +48,8 @@ class Difference(Struct, gc=False):
     """None if it is missing."""
     groups: tuple[Group, ...]
     digest: str = ""
-    stood: int = 0
-    """In how many runs before this one the same difference was doubted."""
+    earlier: DoubtedItem | None = None
+    """If the last run left it in doubt."""
 
 
 def groups_of(traits: Iterable[Group], place: int | None, is_listed: bool) -> tuple[Group, ...]:
@@ -57,33 +66,25 @@ def traits_of(
     for name in changed:
         if name not in currencies and len(value := to_json(after.get(name))) <= _LONGEST_VALUE:
             yield Group("value", None, name, value)
-        was, now = before.get(name), after.get(name)
-        if isinstance(was, str) and isinstance(now, str) and len(was) - len(now) > _A_SENTENCE_OR_TWO:
-            yield Group("shortened", None, name, f"{len(was)} {len(now)}")
     old = {point.series: point for point in points_of(before, names, fields)}
-    steep = {point.series for point in steep_falls(before, after, fields)}
     for point in points_of(after, names, fields):
         earlier = old.get(point.series)
         if not earlier or not {point.field.partition(".")[0], currency_column(point.field)} & {*changed}:
             continue
         if earlier.currency != point.currency and earlier.currency and point.currency:
             yield Group("currency", None, point.field, str(point.currency))
-        elif direction := _direction(earlier.value, point.value):
-            yield Group("move", None, point.field, direction)
-            if point.series in steep:
-                yield Group("steep", None, point.field, "zero" if not point.value else "fell")
-            elif _is_steep_rise(earlier.value, point.value):
-                yield Group("steep", None, point.field, "rose")
+        elif is_number(earlier.value) and is_number(point.value) and earlier.value != point.value:
+            yield Group("move", None, point.field, "fell" if point.value < earlier.value else "rose")
+            if earlier.value > 0 and (how := _steepness(Decimal(point.value) / earlier.value)):
+                yield Group("steep", None, point.field, how)
 
 
-def _direction(old: Value, new: Value) -> str | None:
-    if not (is_number(old) and is_number(new)) or old == new:
-        return None
-    return "fell" if new < old else "rose"
-
-
-def _is_steep_rise(old: Value, new: Value) -> bool:
-    return is_number(old) and is_number(new) and old > 0 and new >= Decimal(old) * _STEEP_RISE
+def _steepness(ratio: Decimal) -> str | None:
+    if not ratio or ratio in _MISPLACED_POINT:
+        return RESCALED if ratio else ZERO
+    if ratio <= 1 - STEEP_FALL:
+        return "fell by 90% or more"
+    return "rose tenfold or more" if ratio >= _STEEP_RISE else None
 
 
 def count_groups(differences: Iterable[Difference]) -> Counter[Group]:

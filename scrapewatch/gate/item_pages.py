@@ -34,6 +34,12 @@ def link_of(source: Source, row: Row) -> str | None:
     return next((link for name in names if isinstance(link := row.get(name), str) and is_web_url(link)), None)
 
 
+def label_of(row: Row) -> str:
+    """Its name, or else its longest text that is no link."""
+    texts = [value for value in row.values() if isinstance(value, str) and not is_web_url(value)]
+    return next((str(row[name]) for name in _LABELS if row.get(name)), max(texts, key=len, default=""))
+
+
 def names_the_item(heading: str, product_name: str, row: Row) -> bool | None:
     """None where the row has no name to look for. A listing may shorten a name, or add a brand and a code."""
     label = next((row[name] for name in _LABELS if row.get(name)), None)
@@ -49,8 +55,8 @@ def _words(text: str) -> set[str]:
     return set(re.findall(r"\w+", text.casefold()))
 
 
-def agrees(difference: Difference, page: ItemPageFacts) -> bool | None:
-    """True if the page bears the difference out, False if it shows the item as it was, and None if neither."""
+def agrees(difference: Difference, page: ItemPageFacts, field: str = "") -> bool | None:
+    """True if the page bears the difference out, in `field` if that is named. False if it shows the item as it was."""
     before, after = difference.before, difference.after
     if after is None:
         # Many shops keep the page of an item that they no longer sell.
@@ -58,24 +64,24 @@ def agrees(difference: Difference, page: ItemPageFacts) -> bool | None:
         return True if page.is_gone else False if is_for_sale else None
     if before is None or page.is_gone:
         return None
-    answers = [
-        _price_agrees(before, after, page),
-        *(_stock_agrees(name, before, after, page) for name in after),
-    ]
-    return False if False in answers else True if True in answers else None
-
-
-def _price_agrees(before: Row, after: Row, page: ItemPageFacts) -> bool | None:
     prices = [name for name in after if currency_column(name) in after]
-    name = "price" if "price" in prices else next(iter(prices), "")
+    answers = {name: _stock_agrees(name, before, after, page) for name in after}
+    if prices:
+        name = "price" if "price" in prices else prices[0]
+        answers[name] = _price_agrees(name, before, after, page)
+    if False in answers.values():
+        return False
+    return answers.get(field) if field else any(answers.values()) or None
 
+
+def _price_agrees(name: str, before: Row, after: Row, page: ItemPageFacts) -> bool | None:
     def shows(row: Row) -> bool:
         currency = row.get(currency_column(name))
         if row.get(name) is None:
             return page.price is None and page.in_stock is False
         return row[name] == page.price and (currency == page.currency or None in (currency, page.currency))
 
-    return shows(after) if name and shows(before) != shows(after) else None
+    return shows(after) if shows(before) != shows(after) else None
 
 
 def _stock_agrees(name: str, before: Row, after: Row, page: ItemPageFacts) -> bool | None:

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from scrapewatch.gate.evidence import Evidence, Objection
+from scrapewatch.gate.evidence import FEW, Evidence, Objection
+from scrapewatch.model.endings import Way
 from scrapewatch.model.values import currency_column
 from scrapewatch.model.wording import counted
 from scrapewatch.sources.source import Source
 
-FEW = 5
 # APIs cap their results at round numbers; a shop's stock rarely is one.
 _ROUND = 100
 _SURELY_A_CAP = 500
@@ -15,7 +15,9 @@ _SURELY_A_CAP = 500
 
 def unmet_expectations(evidence: Evidence) -> Iterator[Objection]:
     expect, now = evidence.source.expect, evidence.coverage
-    if evidence.complete and now.rows < expect.min_rows:
+    # A list that was read before and is empty now is weighed by its page, unless the source forbids it.
+    may_be_empty = evidence.places and "min_rows" not in expect.model_fields_set
+    if evidence.complete and now.rows < expect.min_rows and not may_be_empty:
         yield Objection(f"{counted(now.rows, 'row')} came, and `expect.min_rows` is {expect.min_rows:,}")
     if expect.max_rows and now.rows > expect.max_rows:
         yield Objection(f"{counted(now.rows, 'row')} came, and `expect.max_rows` is {expect.max_rows:,}")
@@ -32,6 +34,11 @@ def collapsed_fields(evidence: Evidence) -> Iterator[Objection]:
     source, now, before = evidence.source, evidence.coverage, evidence.before
     if not before:
         return
+    is_emptied = evidence.complete and before.occupied > source.expect.max_drop_rows and not now.occupied
+    if source.kind.sums_rows and is_emptied and not source.expect.empty:
+        yield Objection(
+            f"all cells are empty, where {before.occupied:,} were not; check `rows`, or set `expect.empty`"
+        )
     # An empty cell has no values, and that is its news.
     rows_now, rows_before = (
         (now.occupied, before.occupied) if source.kind.sums_rows else (now.rows, before.rows)
@@ -57,58 +64,43 @@ def may_vanish(source: Source, name: str) -> bool:
     return spec.optional if spec else source.kind.declares_fields
 
 
-def empty_grid(evidence: Evidence) -> Iterator[Objection]:
-    source, before = evidence.source, evidence.before
-    had = before.occupied if before and source.kind.sums_rows and evidence.complete else 0
-    if had > source.expect.max_drop_rows and not evidence.coverage.occupied and not source.expect.empty:
-        yield Objection(f"all cells are empty, where {had:,} were not; check `rows`, or set `expect.empty`")
-
-
 def uncompared_losses(evidence: Evidence) -> Iterator[Objection]:
     """Without a key, or after an edit, there are no single items to doubt."""
     before, now = evidence.before, evidence.coverage
     if evidence.is_compared:
         return
     yield from map(Objection, evidence.gaps)
-    if before and evidence.complete and evidence.source.kind.site_lists_items and not evidence.total_agrees:
-        yield from map(Objection, fall_in_rows(evidence.source, before.rows, now.rows))
+    is_listed = evidence.complete and evidence.source.kind.site_lists_items and now.shortfall != 0
+    if before and is_listed and (reason := fall_in_rows(evidence.source, before.rows, now.rows)):
+        yield Objection(f"{reason}; check `rows` and `[pages]`, or set `expect.total` or `expect.max_drop`")
 
 
-def fall_in_rows(source: Source, before: int, now: int) -> Iterator[str]:
-    if before - now > source.expect.max_drop.of(before) and before - now > source.expect.max_drop_rows:
-        yield (
-            f"the rows fell from {before:,} to {now:,}; check `rows` and `[pages]`, "
-            "or set `expect.total` or `expect.max_drop`"
-        )
+def fall_in_rows(source: Source, before: int, now: int) -> str | None:
+    is_steep = before - now > max(int(source.expect.max_drop.of(before)), source.expect.max_drop_rows)
+    return f"the rows fell from {before:,} to {now:,}" if is_steep else None
 
 
 def capped_results(evidence: Evidence) -> Iterator[Objection]:
-    for rows, suspicion in suspected_caps(evidence):
-        if rows >= _SURELY_A_CAP:
-            yield Objection(suspicion)
+    return (Objection(suspicion) for rows, suspicion in _suspected_caps(evidence) if rows >= _SURELY_A_CAP)
 
 
-def suspected_caps(evidence: Evidence) -> Iterator[tuple[int, str]]:
-    source = evidence.source
-    for ending in () if source.expect.total or source.pages.size else evidence.endings:
-        if (
-            ending.is_empty_page
-            and len(ending.page_sizes) == 1
-            and not (rows := ending.page_sizes[0]) % _ROUND
-        ):
+def _suspected_caps(evidence: Evidence) -> Iterator[tuple[int, str]]:
+    for ending in () if evidence.source.expect.total or evidence.source.pages.size else evidence.endings:
+        rows = ending.page_sizes[0] if len(ending.page_sizes) == 1 else 0
+        if ending.way in (Way.EMPTY_PAGE, Way.BLANK_PAGE) and rows and not rows % _ROUND:
+            cause = (
+                f"the site may cap its results: the first page has exactly {rows:,} rows and {ending.reason}"
+            )
             yield (
                 rows,
-                (
-                    f"the site may cap its results: the first page has exactly {rows:,} rows and {ending.reason}; "
-                    "page by value with `[pages.cursor]`, or set `pages.size` if that is all there is"
-                ),
+                f"{cause}; page by value with `[pages.cursor]`, or set `pages.size` if that is all there is",
             )
 
 
 def remarks(evidence: Evidence) -> Iterator[str]:
     """Worth a note, but no reason to hold or to doubt."""
     source, now = evidence.source, evidence.coverage
-    yield from (f"T{text[1:]}." for rows, text in suspected_caps(evidence) if rows < _SURELY_A_CAP)
+    yield from (f"T{text[1:]}." for rows, text in _suspected_caps(evidence) if rows < _SURELY_A_CAP)
     if now.shortfall and now.shortfall > 0:
         yield f"The site states {counted(now.shortfall, 'row')} more than it lists."
     if not evidence.before and now.rows and not source.kind.sums_rows:

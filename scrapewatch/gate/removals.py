@@ -1,91 +1,112 @@
-"""Checks on the items that are missing tonight. An item is removed only if the walk is known to be whole."""
+"""One verdict on whether the walk is whole. Until it is, no item counts as removed."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from scrapewatch.gate.evidence import Doubt, Ending, Evidence
-from scrapewatch.gate.groups import Group
-from scrapewatch.gate.objections import FEW, fall_in_rows
+from scrapewatch.formats import format_of
+from scrapewatch.gate.evidence import FEW, Doubt, Evidence, Patience
+from scrapewatch.gate.groups import ARRIVED, MISSING, Group
+from scrapewatch.gate.item_pages import label_of
+from scrapewatch.gate.objections import fall_in_rows
+from scrapewatch.gate.pages import SECONDS_AN_HOUR
 from scrapewatch.model.wording import counted
 
 _MANY = 10
-_MISSING, _ARRIVED = Group("missing"), Group("arrived")
 
 
-def gaps_in_the_walk(evidence: Evidence) -> Iterator[Doubt]:
-    return (Doubt(_MISSING, gap, None, True, _strangers(evidence)) for gap in evidence.gaps)
+class Sign(NamedTuple):
+    name: str
+    reason: str
+    patience: Patience = Patience.THIRD_RUN
 
 
-def mass_removal(evidence: Evidence) -> Iterator[Doubt]:
-    sizes, rows = evidence.sizes, evidence.coverage.rows
-    # The items that arrive on later nights must not make up for it.
-    lost = max(sizes[_MISSING] - sizes[_ARRIVED], sizes[Group("still missing")])
-    for reason in fall_in_rows(evidence.source, rows + lost, rows):
-        if evidence.total_agrees:
-            yield Doubt(_MISSING, f"the rows fell from {rows + lost:,} to {rows:,}", 0)
-        else:
-            yield Doubt(_MISSING, reason, None, True, _strangers(evidence))
+def whole_walk(evidence: Evidence) -> Iterator[Doubt]:
+    if not evidence.sizes[MISSING]:
+        return
+    signs = [Sign("gap", gap, Patience.UNTIL_ACCEPTED) for gap in evidence.gaps]
+    signs += [*_in_the_counts(evidence), *_in_the_pages(evidence)]
+    if evidence.coverage.shortfall != 0:
+        signs += _in_the_ending(evidence)
+    if signs:
+        gravest, names = max(signs, key=lambda sign: sign.patience), tuple(sign.name for sign in signs)
+        also = (ARRIVED,) if "turnover" in names else _strangers(evidence)
+        yield Doubt("missing", MISSING, gravest.reason, gravest.patience, also, names)
 
 
-def turnover(evidence: Evidence) -> Iterator[Doubt]:
-    """The count of rows does not show that the site has spelled all its keys anew."""
-    missing, rows = evidence.sizes[_MISSING], evidence.coverage.rows
-    known = rows - evidence.sizes[_ARRIVED] + missing
+def _in_the_counts(evidence: Evidence) -> Iterator[Sign]:
+    sizes, rows, shortfall = evidence.sizes, evidence.coverage.rows, evidence.coverage.shortfall
+    missing, known = sizes[MISSING], rows - sizes[ARRIVED] + sizes[MISSING]
     if min(missing, rows) > _MANY and missing > evidence.source.expect.max_turnover.of(known):
-        reason = (
-            f"{missing:,} of {known:,} items gave way to others; check `key`, or set `expect.max_turnover`"
-        )
-        yield Doubt(_MISSING, reason, None, True, (_ARRIVED,))
+        yield Sign("turnover", f"{missing:,} of {known:,} items gave way to others")
+        if _are_renumbered(evidence):
+            reason = (
+                f"{missing:,} items came back under other keys; check `key`, or set `expect.max_turnover`"
+            )
+            yield Sign("other keys", reason, evidence.unless_accepted("other keys"))
+    # The items that arrive on later nights must not make up for a fall.
+    lost = max(missing - sizes[ARRIVED], sizes[Group("still missing")])
+    if fall := fall_in_rows(evidence.source, rows + lost, rows):
+        yield Sign("fall", fall, Patience.AT_ONCE if shortfall == 0 else Patience.THIRD_RUN)
+    # A total that is always a little too high has shown that it means nothing.
+    if shortfall and shortfall > max((evidence.before and evidence.before.shortfall) or 0, 0):
+        reason = f"the site states {counted(rows + shortfall, 'row')} but we found {rows:,}"
+        yield Sign("total", reason, evidence.unless_accepted("total", Patience.UNTIL_PROVEN))
 
 
-def short_of_the_total(evidence: Evidence) -> Iterator[Doubt]:
-    """A total that is always a little too high has shown that it means nothing."""
-    shortfall, usual = evidence.coverage.shortfall or 0, evidence.before and evidence.before.shortfall
-    if shortfall > max(usual or 0, 0):
-        rows = evidence.coverage.rows
-        yield Doubt(
-            _MISSING, f"the site states {counted(rows + shortfall, 'row')} but we found {rows:,}", None
-        )
+def _are_renumbered(evidence: Evidence) -> bool:
+    left = {label_of(each.before) for each in evidence.differences if each.before and not each.after}
+    came = {label_of(each.after) for each in evidence.differences if each.after and not each.before}
+    return len(left & came) > evidence.sizes[MISSING] / 2
 
 
-def lost_pages(evidence: Evidence) -> Iterator[Doubt]:
-    """All the items of one page are missing: at the end of the walk, that is how a broken last page looks."""
+def _in_the_pages(evidence: Evidence) -> Iterator[Sign]:
+    is_unmarked = not format_of(evidence.source).has_end_mark
+    has_new_losses = evidence.sizes[MISSING] > evidence.sizes[Group("still missing")]
+    for position, place in evidence.places.items():
+        now, last, following = place.visit, place.last_visit, evidence.places.get(position + 1)
+        tail = last.tail if last and is_unmarked and place.rows <= place.last_rows - len(last.tail) else ()
+        if len(tail) > 1 and all(
+            any(each.key == key and not each.after for each in evidence.differences) for key in tail
+        ):
+            yield Sign("tail", f"{place.url} has lost its last rows, so it may be cut short")
+        # An item that moves between pages of different ages is on neither.
+        apart = abs(following.visit.age - now.age) if now and following and following.visit else 0
+        if has_new_losses and apart > SECONDS_AN_HOUR:
+            hours = round(apart / SECONDS_AN_HOUR)
+            reason = f"items are missing, and {place.url} and the next page were made {hours:,} h apart"
+            yield Sign("ages", reason, Patience.SECOND_RUN)
+
+
+def _in_the_ending(evidence: Evidence) -> Iterator[Sign]:
+    now, before = evidence.coverage, evidence.before
     for position, rows in evidence.last_places.items():
-        group = Group("missing", position)
-        if not rows or evidence.sizes[group] < rows or evidence.total_agrees:
+        if not rows or evidence.sizes[Group("missing", position)] < rows:
             continue
         if position not in evidence.places and position - 1 in evidence.last_places:
-            yield Doubt(group, f"the walk ended sooner than last time, without {counted(rows, 'item')}")
-        elif rows > FEW:
-            yield Doubt(group, f"all {rows:,} items of one page are missing", 0, also=_strangers(evidence))
-
-
-def unsure_endings(evidence: Evidence) -> Iterator[Doubt]:
-    now, before = evidence.coverage, evidence.before
-    if evidence.total_agrees or not before:
-        return
+            yield Sign("last page", f"the walk ended sooner than last time, without {counted(rows, 'item')}")
+        elif rows > FEW and evidence.source.expect.max_turnover.of(rows) < rows:
+            patience = Patience.THIRD_RUN if _strangers(evidence) else Patience.AT_ONCE
+            yield Sign("page", f"all {rows:,} items of one page are missing", patience)
     for ending in evidence.endings:
-        if ending.is_inferred and (_is_last_page_full(ending) or now.rows == before.rows):
+        sizes = ending.page_sizes
+        is_full = len(sizes) > 1 and sizes[-1] == max(sizes)
+        if before and ending.is_inferred and (is_full or now.rows == before.rows):
             reason = (
                 f"the walk ended because {ending.reason}, and more rows may lie beyond; "
                 "set `expect.total`, or page by value with `[pages.cursor]`"
             )
-            yield Doubt(_MISSING, reason, None)
-    if before.endings and now.endings != before.endings and now.rows and before.rows:
-        yield Doubt(
-            _MISSING, f"the walk ended in another way than last time: {evidence.endings[-1].reason}", 1
-        )
-
-
-def _is_last_page_full(ending: Ending) -> bool:
-    return len(ending.page_sizes) > 1 and ending.page_sizes[-1] == max(ending.page_sizes)
+            patience = Patience.UNTIL_PROVEN if ending.is_error else Patience.THIRD_RUN
+            yield Sign(ending.way, reason, evidence.unless_accepted(ending.way, patience))
+    if before and before.ways and now.ways != before.ways and now.rows and before.rows:
+        reason = f"the walk ended in another way than last time: {evidence.endings[-1].reason}"
+        yield Sign("ending", reason, Patience.SECOND_RUN)
 
 
 def _strangers(evidence: Evidence) -> tuple[Group, ...]:
     """The rows of each page that has lost all its items to unknown ones: it may be another page altogether."""
-    sizes = evidence.sizes
     return tuple(
         Group("arrived", position)
         for position, place in evidence.places.items()
-        if sizes[Group("arrived", position)] == place.rows
-        and sizes[Group("missing", position)] == evidence.last_places.get(position)
+        if evidence.sizes[Group("arrived", position)] == place.rows
+        and evidence.sizes[Group("missing", position)] == evidence.last_places.get(position)
     )

@@ -1,139 +1,183 @@
-"""From the doubts and the answers of the items' own pages to what is believed tonight."""
+"""From the doubts, the items' own pages and the source's past to what is believed tonight."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from scrapewatch.gate.evidence import Doubt
-from scrapewatch.gate.groups import Difference, Group
-from scrapewatch.gate.objections import FEW
-from scrapewatch.model.doubts import DoubtRecord, Outcome
+from scrapewatch.gate.evidence import FEW, Doubt, Evidence, Patience
+from scrapewatch.gate.groups import Difference, Group, item
+from scrapewatch.gate.item_pages import ItemPageFacts, agrees
+from scrapewatch.model.doubts import DoubtedItem, DoubtRecord, Outcome
 from scrapewatch.model.values import digest
 from scrapewatch.model.wording import counted
 
 ITEMS_ASKED_A_DOUBT = 5
-RUNS_UNTIL_HELD = 3
 _KEYS_NAMED = 20
+Ask = Callable[[Difference], ItemPageFacts]
+"""Fetches an item's own page."""
 
 
 @dataclass
-class Case:
+class Verdict:
+    records: list[DoubtRecord] = field(default_factory=list)
+    withheld: dict[str, DoubtedItem] = field(default_factory=dict)
+    usual: list[str] = field(default_factory=list)
+    """The source's habits that showed again."""
+    reasons_to_hold: list[str] = field(default_factory=list)
+
+
+@dataclass(eq=False)
+class _Case:
     """A doubt, with the differences that it covers."""
 
     doubt: Doubt
+    subject: str
+    trouble: str
     keys: list[str] = field(default_factory=list)
-    size: int = 0
-    stood: list[int] = field(default_factory=lambda: [0] * (RUNS_UNTIL_HELD + 1))
-    """How many of them were doubted in at least 0, 1, 2... earlier runs."""
-    overlaps: Counter[tuple[Group, ...]] = field(default_factory=Counter)
-    """How many of them each combination of doubts covers."""
-    _drawn: list[tuple[bool, str, Difference]] = field(default_factory=list)
+    known: int = 0
+    """How many of its items are not new."""
+    stood: int = 0
+    """How many of those have waited long enough."""
+    overlaps: Counter[tuple["_Case", ...]] = field(default_factory=Counter)
+    """How many of its items each combination of cases covers."""
+    sample: list[tuple[bool, str, Difference]] = field(default_factory=list)
+    answers: dict[str, bool | None] = field(default_factory=dict)
+    record: DoubtRecord | None = None
 
-    @property
-    def subject(self) -> str:
-        return digest(*self.doubt.group)
-
-    @property
-    def sample(self) -> list[Difference]:
-        """The ones whose own pages should be asked for."""
-        return [difference for _, _, difference in self._drawn]
-
-    def add(self, difference: Difference, seed: str) -> None:
-        self.size += 1
-        self.keys += [difference.key] if self.size <= _KEYS_NAMED else []
-        for runs in range(min(difference.stood, RUNS_UNTIL_HELD) + 1):
-            self.stood[runs] += 1
+    def add(self, difference: Difference, covering: tuple["_Case", ...], seed: str) -> None:
+        self.overlaps[covering] += 1
+        if len(self.keys) < _KEYS_NAMED:
+            self.keys.append(difference.key)
         # That a new item has a page says nothing about the listing that showed it.
         if difference.before is not None:
+            self.known += 1
+            self.stood += self.has_waited(difference)
             is_aside = self.doubt.group not in difference.groups
-            drawn = [*self._drawn, (is_aside, digest(seed, difference.key), difference)]
-            self._drawn = sorted(drawn, key=lambda each: each[:2])[:ITEMS_ASKED_A_DOUBT]
+            if self.doubt.patience or not is_aside:
+                drawn = [*self.sample, (is_aside, digest(seed, difference.key), difference)]
+                self.sample = sorted(drawn, key=lambda each: each[:2])[:ITEMS_ASKED_A_DOUBT]
 
-    def has_stood(self, runs: int) -> bool:
-        return self.stood[runs] > self.size / 2
+    @property
+    def is_contradicted(self) -> bool:
+        return bool(self.record and self.record.outcome == "contradicted")
 
-    def is_explained_by(self, others: Collection[Group]) -> bool:
-        """One page of placeholders also looks like a rise in prices. The few true rises must not wait for it."""
-        left = sum(
-            size for groups, size in self.overlaps.items() if not any(map(others.__contains__, groups))
+    @property
+    def has_stood(self) -> bool:
+        return self.stood > self.known / 2
+
+    def has_waited(self, difference: Difference) -> bool:
+        runs = difference.earlier.troubles.get(self.trouble, 0) if difference.earlier else 0
+        return self.doubt.patience <= Patience.THIRD_RUN and runs >= (
+            self.doubt.patience or Patience.THIRD_RUN
         )
-        if self.doubt.waits == 0:
-            return left <= min(FEW, self.size / 2)
-        return not left and not self.doubt.needs_person
+
+    def is_explained_by(self, others: Collection["_Case"]) -> bool:
+        """One page of placeholders also looks like a rise in prices. The few true rises must not wait for it."""
+        left = sum(size for cases, size in self.overlaps.items() if not any(each in others for each in cases))
+        if self.doubt.patience is Patience.AT_ONCE:
+            return left <= min(FEW, self.overlaps.total() / 2)
+        return not left
+
+    def withholds(self, difference: Difference) -> bool:
+        if not (self.record and self.record.is_open) or self.answers.get(difference.key):
+            return False
+        return self.is_contradicted or not self.has_waited(difference)
 
 
-def cases_of(doubts: Iterable[Doubt], differences: Iterable[Difference], seed: str) -> list[Case]:
-    """The gravest first, and one for each fault. `seed` varies the samples from night to night."""
-    gravest_first = sorted(doubts, key=lambda doubt: (not doubt.needs_person, -_patience(doubt)))
-    cases: dict[Group, Case] = {}
-    for doubt in gravest_first:
-        first = cases.setdefault(doubt.group, Case(doubt))
-        first.doubt = _joined(first.doubt, doubt)
-    for difference, covering in covered(list(cases.values()), differences):
-        groups = tuple(case.doubt.group for case in covering)
+def settle(doubts: Iterable[Doubt], evidence: Evidence, ask: Ask, seed: str) -> Verdict:
+    """`seed` varies the samples from night to night."""
+    cases, verdict = _gravest_first(doubts), Verdict()
+    for difference, covering in _covered(cases, evidence.differences):
         for case in covering:
-            case.add(difference, seed)
-            case.overlaps[groups] += 1
-    kept: dict[Group, Case] = {}
-    for group, case in cases.items():
-        if case.size and not case.is_explained_by(kept):
-            kept[group] = case
-    return list(kept.values())
+            case.add(difference, covering, seed)
+    for case in cases:
+        if case.keys:
+            verdict.usual += _try(case, cases, evidence, ask)
+    verdict.records = [case.record for case in cases if case.record]
+    for difference, covering in _covered(cases if verdict.records else [], evidence.differences):
+        _withhold(difference, covering, verdict)
+    return verdict
 
 
-def _patience(doubt: Doubt) -> int:
-    return RUNS_UNTIL_HELD if doubt.waits is None else doubt.waits
+def _gravest_first(doubts: Iterable[Doubt]) -> list[_Case]:
+    cases: dict[str, _Case] = {}
+    for doubt in sorted(doubts, key=lambda doubt: -doubt.patience):
+        subject = digest(doubt.trouble, doubt.group.place)
+        if first := cases.get(subject):
+            first.doubt = replace(first.doubt, also=(*first.doubt.also, doubt.group, *doubt.also))
+        else:
+            cases[subject] = _Case(doubt, subject, digest(doubt.trouble))
+    return list(cases.values())
 
 
-def _joined(first: Doubt, other: Doubt) -> Doubt:
-    adds_reason = other.needs_person and other.reason not in first.reason
-    reason = f"{first.reason}; and {other.reason}" if adds_reason else first.reason
-    also = (*{*first.also, *other.also},)
-    return replace(first, reason=reason, also=also, is_mixed=first.is_mixed or other.is_mixed)
-
-
-def covered(
-    cases: Sequence[Case], differences: Iterable[Difference]
-) -> Iterator[tuple[Difference, list[Case]]]:
+def _covered(
+    cases: Sequence[_Case], differences: Iterable[Difference]
+) -> Iterator[tuple[Difference, tuple[_Case, ...]]]:
     by_group: dict[Group, list[int]] = {}
     for number, case in enumerate(cases):
         for group in (case.doubt.group, *case.doubt.also):
             by_group.setdefault(group, []).append(number)
     for difference in differences if cases else ():
-        if numbers := {number for group in difference.groups for number in by_group.get(group, ())}:
-            yield difference, [cases[number] for number in sorted(numbers)]
+        groups = (*difference.groups, item(difference.key))
+        if numbers := {number for group in groups for number in by_group.get(group, ())}:
+            yield difference, tuple(cases[number] for number in sorted(numbers))
 
 
-def settle(case: Case, answers: Mapping[str, bool | None]) -> DoubtRecord | None:
-    """`answers` says, by key, whether an item's own page agrees. None: the changes count like any others."""
-    if not (settled := _outcome(case, answers)):
-        return None
-    doubt = case.doubt
-    return DoubtRecord(
-        case.subject, doubt.reason, doubt.group.field or None, case.size, *settled, (*case.keys,)
-    )
+def _try(case: _Case, cases: Sequence[_Case], evidence: Evidence, ask: Ask) -> tuple[str, ...]:
+    """Gives the case its record, if it needs one of its own. Returns the habits that it shows."""
+    doubt, size = case.doubt, case.overlaps.total()
+    signs = tuple(map(digest, doubt.signs or [doubt.trouble]))
+    may_pass = not doubt.patience or case.has_stood
+    graver = {each: each.record for each in cases if each.record and (each.record.is_open or may_pass)}
+    if case.is_explained_by(graver):
+        for other in graver.keys() & {each for covering in case.overlaps for each in covering}:
+            other.record = replace(graver[other], signs=(*graver[other].signs, *signs))
+        return ()
+    most = min(evidence.habits.get(sign, 0) for sign in signs)
+    is_usual = most > 0 and doubt.patience <= Patience.THIRD_RUN and size <= max(2 * most, most + FEW)
+    case.answers = {each.key: agrees(each, ask(each), doubt.group.field) for _, _, each in case.sample}
+    if settled := _outcome(case, is_usual):
+        facts = (doubt.reason, doubt.group.field or None, size, *settled, (*case.keys,), signs)
+        case.record = DoubtRecord(case.subject, *facts)
+    return signs if is_usual and not settled else ()
 
 
-def _outcome(case: Case, answers: Mapping[str, bool | None]) -> tuple[Outcome, str] | None:
-    asked = [answers[each.key] for each in case.sample if each.key in answers]
-    agreeing, against, waits = asked.count(True), asked.count(False), case.doubt.waits
-    pages = f"of {counted(len(asked), 'item page')} that we asked for"
+def _outcome(case: _Case, is_usual: bool) -> tuple[Outcome, str] | None:
+    answers, patience = list(case.answers.values()), case.doubt.patience
+    agreeing = answers.count(True)
+    # That a missing item is still on sale says nothing of its place in this list.
+    against = sum(case.answers[each.key] is False for _, _, each in case.sample if each.after)
+    pages = f"of {counted(len(answers), 'item page')} that we asked for"
     if against > agreeing:
         return "contradicted", f"{against} {pages} did not show it"
-    is_enough = agreeing == case.size if case.doubt.is_mixed else agreeing > len(case.sample) / 2
-    if is_enough and not against:
-        return "confirmed", f"{agreeing} {pages} showed it too"
-    if against and waits == 0:
-        waits = 2
-    if waits == 0:
+    if is_usual and not against:
         return None
-    if waits is None:
+    # An old copy has true and false changes side by side, so a sample cannot speak for the rest.
+    needed = case.overlaps.total() if patience is Patience.UNTIL_PROVEN else len(answers) // 2 + 1
+    if agreeing >= needed and False not in answers:
+        return "confirmed", f"{agreeing} {pages} showed it too"
+    if patience > Patience.THIRD_RUN:
         return "waiting", "repeating does not prove it, and the items' own pages did not settle it"
-    if case.has_stood(waits):
-        return "stood", f"the site showed it in {waits + 1} runs in a row"
-    return "waiting", f"it will be believed once the site has shown it in {waits + 1} runs in a row"
+    if patience is Patience.AT_ONCE and False not in answers:
+        return None
+    runs = (patience or Patience.THIRD_RUN) + 1
+    if case.has_stood:
+        return "stood", f"the site showed it in {runs} runs in a row"
+    return "waiting", f"it will be believed once the site has shown it in {runs} runs in a row"
 
 
-def holds_the_run(case: Case, record: DoubtRecord) -> bool:
-    """A doubt that does not pass by itself must not be forgotten."""
-    return record.is_open and (case.doubt.needs_person or case.has_stood(RUNS_UNTIL_HELD))
+def _withhold(difference: Difference, covering: Sequence[_Case], verdict: Verdict) -> None:
+    """No item stays in doubt for a third run unless the run is held, so that someone hears of it."""
+    if not (first := next((case for case in covering if case.withholds(difference)), None)):
+        return
+    earlier = difference.earlier or DoubtedItem("", "", runs=0)
+    # A run counts toward belief only if nothing in it was known to be broken.
+    is_sound = first.doubt.patience <= Patience.THIRD_RUN and not first.is_contradicted
+    troubles = {case.trouble: earlier.troubles.get(case.trouble, 0) + is_sound for case in covering}
+    since = earlier.since_run if earlier.digest == difference.digest else None
+    verdict.withheld[difference.key] = DoubtedItem(
+        first.subject, difference.digest, earlier.runs + 1, since, troubles
+    )
+    is_overdue = earlier.runs >= Patience.THIRD_RUN or first.doubt.patience is Patience.UNTIL_ACCEPTED
+    if is_overdue and first.doubt.reason not in verdict.reasons_to_hold:
+        verdict.reasons_to_hold.append(first.doubt.reason)

@@ -1,11 +1,12 @@
 """Checks on groups of values that changed together."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from decimal import Decimal
 
-from scrapewatch.gate.evidence import Doubt, Evidence
-from scrapewatch.gate.groups import Group, Trait
-from scrapewatch.gate.objections import FEW, may_vanish
-from scrapewatch.model.values import from_json
+from scrapewatch.gate.evidence import FEW, Doubt, Evidence, Patience
+from scrapewatch.gate.groups import MISSING, RESCALED, ZERO, Group, Trait
+from scrapewatch.gate.objections import may_vanish
+from scrapewatch.model.values import Value, from_json, is_number
 from scrapewatch.model.wording import clipped
 from scrapewatch.values.stock import read_stock
 
@@ -19,100 +20,102 @@ def shared_values(evidence: Evidence) -> Iterator[Doubt]:
     candidates = [group for group in _widest_first(evidence, "value") if evidence.sizes[group] >= FEW - 1]
     for name, text in list(dict.fromkeys((group.field, group.value) for group in candidates))[:_MOST_VALUES]:
         groups = [group for group in candidates if (group.field, group.value) == (name, text)]
-        yield from _most_telling(_shared_value(evidence, groups, name, text))
+        if not evidence.source.kind.sums_rows and _is_telling(evidence, name, text):
+            yield from _most_telling(_shared_value(evidence, groups, name, text))
 
 
 def _shared_value(evidence: Evidence, groups: list[Group], name: str, text: str) -> Iterator[Doubt]:
     value = from_json(text)
-    if evidence.source.kind.sums_rows or not _is_telling(evidence, name, text):
-        return
-    having = evidence.having(name, value)
+    having, trouble = evidence.having(name, value), f"shared {name} {text if _is_default(value) else ''}"
     for group in groups:
-        size, where = evidence.sizes[group], evidence.where(group)
-        others = evidence.rows_in(group) - (having.total() if group.place is None else having[group.place])
-        share = size / (size + others)
-        reason = f"`{name}` became {clipped(text)} in {size:,} items{where}"
-        if value is None and size > max(FEW, evidence.rows_in(group) // 2):
-            reason = (
-                f"`{name}` has no value{where}, where {size:,} of its rows had one; "
-                "check its selector, or set `optional = true` on it"
-            )
-            yield Doubt(group, reason, None, True, _arrivals(group))
+        size, rows, where = evidence.sizes[group], evidence.rows_in(group), evidence.where(group)
+        others = rows - (having.total() if group.place is None else having[group.place])
+        reason, patience = f"`{name}` became {clipped(text)} in {size:,} items{where}", Patience.AT_ONCE
+        advice = "or set `optional = true` on the field"
+        if value is None and size > max(FEW, rows // 2):
+            reason = f"`{name}` has no value{where}, where {size:,} of its rows had one; check its selector, {advice}"
+            patience = Patience.UNTIL_ACCEPTED
         elif group.place is None and size > FEW and not others and _is_reworded(evidence, name):
             reason = (
-                f"the `pattern` of `{name}` matches no row, where it matched {size:,}; "
-                "check it, or set `optional = true` on the field"
+                f"the `pattern` of `{name}` matches no row, where it matched {size:,}; check it, {advice}"
             )
-            yield Doubt(group, reason, None, True, _arrivals(group))
-        elif share >= _NEARLY_ALL and (size > FEW or size < evidence.coverage.rows / 2):
-            yield Doubt(group, reason, also=_arrivals(group))
-        elif share >= _A_GOOD_PART and size > FEW:
-            yield Doubt(group, reason, 0, also=_arrivals(group))
+            patience = evidence.unless_accepted(trouble)
+        elif not others and (size > FEW or rows / 3 <= size < evidence.coverage.rows / 2):
+            patience = Patience.THIRD_RUN
+        elif size <= FEW or size < (size + others) * _A_GOOD_PART:
+            continue
+        elif size >= max((size + others) * _NEARLY_ALL, rows / 2):
+            # A few other values show that the service answers.
+            patience = Patience.SECOND_RUN
+        yield Doubt(trouble, group, reason, patience, _arrivals(group))
+
+
+def _is_default(value: Value) -> bool:
+    """Whether it is one that a service falls back on."""
+    return value is True or not value or (isinstance(value, str) and read_stock(value) is not None)
 
 
 def _is_telling(evidence: Evidence, name: str, text: str) -> bool:
     """Items that shared a value before, such as a delivery day, are likely to share the next one too."""
-    value = from_json(text)
-    if value in (None, []):
-        return not may_vanish(evidence.source, name)
-    if isinstance(value, bool) or value == 0 or (isinstance(value, str) and read_stock(value) is not None):
-        return True
-    group, earlier = Group("value", None, name, text), list[object]()
-    for difference in evidence.differences:
-        if difference.before and group in difference.groups and difference.before.get(name) not in earlier:
-            earlier.append(difference.before.get(name))
-            if len(earlier) > 2:
-                return True
-    return False
+    value, group = from_json(text), Group("value", None, name, text)
+    if _is_default(value):
+        return value not in (None, []) or not may_vanish(evidence.source, name)
+    earlier = {
+        str(each.before.get(name)): each.before.get(name)
+        for each in evidence.differences
+        if each.before and group in each.groups
+    }
+    numbers = [Decimal(each) for each in earlier.values() if is_number(each)]
+    # So are rivals' prices that lie within a tenth of each other, if the new one is near them.
+    if numbers and is_number(value) and max(numbers) * 10 <= min(numbers) * 11:
+        return len(earlier) > 2 and abs(value - max(numbers)) * 5 > max(numbers)
+    return len(earlier) > 2
 
 
 def _is_reworded(evidence: Evidence, name: str) -> bool:
     """A shop that rewords "In stock" has not sold out."""
     before = evidence.before
-    had = before.matched.get(name, 0) if before else 0
-    was_usual = before and had > before.rows / 2 and not may_vanish(evidence.source, name)
-    return bool(was_usual) and evidence.coverage.matched.get(name) == 0
+    was_usual = before and before.matched.get(name, 0) > before.rows / 2
+    return (
+        bool(was_usual) and not may_vanish(evidence.source, name) and evidence.coverage.matched.get(name) == 0
+    )
 
 
 def new_currencies(evidence: Evidence) -> Iterator[Doubt]:
     """A shop that takes us for a visitor from abroad shows other prices, but has changed none."""
-    yield from _most_telling(
-        Doubt(
-            group,
-            f"{size:,} prices{evidence.where(group)} are now in {group.value}",
-            also=_arrivals(group),
-        )
-        for group in _widest_first(evidence, "currency")
-        if (size := evidence.sizes[group]) > FEW or size >= max(2, evidence.rows_in(group) / 2)
-    )
+    doubts = []
+    for group in _widest_first(evidence, "currency"):
+        if (size := evidence.sizes[group]) > FEW or size >= max(2, evidence.rows_in(group) / 2):
+            reason = f"{size:,} prices{evidence.where(group)} are now in {group.value}"
+            doubts.append(Doubt(f"currency {group.value}", group, reason, also=_arrivals(group)))
+    return _most_telling(doubts)
 
 
 def steep_moves(evidence: Evidence) -> Iterator[Doubt]:
     """While a shop's price service is down, a second fetch shows the same zeros."""
     rows, steep = evidence.coverage.rows, _widest_first(evidence, "steep")
     for group in (group for group in steep if group.place is None):
-        size = evidence.sizes[group]
-        how = "rose tenfold or more" if group.value == "rose" else "fell by 90% or more"
-        if size > max(FEW, rows / 2):
-            reason = f"{size:,} of {rows:,} prices {how}; check the site, the selector and `locale`"
-            yield Doubt(group, reason, None, True, _arrivals(group))
+        size, trouble = evidence.sizes[group], f"{group.field} {group.value}"
+        reason = f"{size:,} of {rows:,} prices {group.value}"
+        if size > max(FEW, rows / 2) and group.value in (ZERO, RESCALED):
+            reason += "; check the site, the selector and `locale`"
+            yield Doubt(trouble, group, reason, Patience.UNTIL_ACCEPTED, _arrivals(group))
         else:
-            is_suspect = size > 2 or group.value == "zero"
+            patience = Patience.THIRD_RUN if size > 2 or group.value == ZERO else Patience.AT_ONCE
             pages = [each for each in steep if each.place is not None and each[2:] == group[2:]]
             also = tuple(Group("arrived", each.place) for each in pages if evidence.sizes[each] > 2)
-            yield Doubt(group, f"{size:,} of {rows:,} prices {how}", 2 if is_suspect else 0, also=also)
+            yield Doubt(trouble, group, reason, patience, also)
 
 
 def moves_in_step(evidence: Evidence) -> Iterator[Doubt]:
     """A sale looks like this, and so does a list of guest prices. Only a contradiction stops it."""
-    yield from _most_telling(
-        Doubt(
-            group, f"{size:,} prices{evidence.where(group)} {group.value} at once", 0, also=_arrivals(group)
-        )
-        for group in _widest_first(evidence, "move")
-        if (size := evidence.sizes[group]) > FEW
-        and size >= evidence.rows_in(group) * (_A_GOOD_PART if group.place is None else 0.5)
-    )
+    doubts = []
+    for group in _widest_first(evidence, "move"):
+        size, share = evidence.sizes[group], _A_GOOD_PART if group.place is None else 0.5
+        if size > FEW and size >= evidence.rows_in(group) * share:
+            reason = f"{size:,} prices{evidence.where(group)} {group.value} at once"
+            doubts.append(Doubt(f"in step {group.value}", group, reason, Patience.AT_ONCE, _arrivals(group)))
+    return _most_telling(doubts)
 
 
 def undone_changes(evidence: Evidence) -> Iterator[Doubt]:
@@ -120,18 +123,7 @@ def undone_changes(evidence: Evidence) -> Iterator[Doubt]:
     for group in _widest_first(evidence, "undone"):
         if group.place is not None and 1 < (size := evidence.sizes[group]) <= evidence.rows_in(group) / 2:
             reason = f"{size:,} items{evidence.where(group)} are back as they were a few days ago"
-            yield Doubt(group, reason, 0, also=(Group("any", group.place), Group("missing")))
-
-
-def shortened_texts(evidence: Evidence) -> Iterator[Doubt]:
-    """An error notice can be worded in any way, but it is short."""
-    for group in _widest_first(evidence, "shortened") if evidence.source.kind.holds_texts else ():
-        was, now = map(int, group.value.split())
-        if group.place is None and was - now > evidence.source.expect.max_text_drop.of(was):
-            reason = (
-                f"a text shrank from {was:,} to {now:,} characters, so the page may show a notice instead"
-            )
-            yield Doubt(group, reason, None, True)
+            yield Doubt("undone", group, reason, Patience.AT_ONCE, (Group("any", group.place), MISSING))
 
 
 def _widest_first(evidence: Evidence, trait: Trait) -> list[Group]:
@@ -139,16 +131,16 @@ def _widest_first(evidence: Evidence, trait: Trait) -> list[Group]:
     return sorted(groups, key=lambda group: (group.place is not None, -evidence.sizes[group]))
 
 
-def _most_telling(doubts: Iterator[Doubt]) -> Iterator[Doubt]:
+def _most_telling(doubts: Iterable[Doubt]) -> Iterator[Doubt]:
     """A doubt about the whole source stands for those about its pages, unless they ask for more patience."""
     whole: dict[Group, Doubt] = {}
     for doubt in doubts:
         wider = whole.get(doubt.group._replace(place=None))
-        if not wider or (wider.waits == 0 and doubt.waits != 0):
+        if not wider or wider.patience < doubt.patience:
             whole[doubt.group] = doubt
             yield doubt
 
 
 def _arrivals(group: Group) -> tuple[Group, ...]:
-    """A new item has no old value to show that it shares the fault."""
+    """The group of this page's new items. They are doubted too, having no old value to go by."""
     return (Group("arrived", group.place),)

@@ -20,4 +20,6 @@ class Findings:
     problems: list[Problem] = field(default_factory=list)
     watermark: Decimal | None = None
     doubts: list[DoubtRecord] = field(default_factory=list)
+    usual: list[str] = field(default_factory=list)
+    """The source's habits that showed again."""
     spot_check: SpotCheck = field(default_factory=SpotCheck)

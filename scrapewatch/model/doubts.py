@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from msgspec import Struct
+import msgspec
 
 Outcome = Literal["waiting", "contradicted", "confirmed", "stood", "passed", "accepted"]
 OPEN_OUTCOMES = ("waiting", "contradicted")
@@ -22,6 +22,8 @@ class DoubtRecord:
     """How it was settled, or what it waits for."""
     keys: tuple[str, ...] = ()
     """A few of its items."""
+    signs: tuple[str, ...] = ()
+    """What becomes usual for the source if it stands or is accepted."""
 
     @property
     def is_open(self) -> bool:
@@ -42,13 +44,15 @@ class LoggedDoubt(DoubtRecord):
         return self.source, self.subject, self.first_seen
 
 
-class DoubtedItem(Struct, gc=False):
+class DoubtedItem(msgspec.Struct, gc=False):
     """An item whose change is kept out of the history for now."""
 
     subject: str
     digest: str
     """Of the change."""
     runs: int = 1
-    """In how many runs in a row the site has shown this change."""
+    """In how many runs in a row it has been kept out."""
     since_run: int | None = None
-    """None until the first of those runs is stored."""
+    """The first run that showed this very change. None until that is stored."""
+    troubles: dict[str, int] = {}
+    """For each trouble that it is doubted for, how many runs count toward believing it."""

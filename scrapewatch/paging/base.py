@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 
 from scrapewatch.formats.rows import ParsedPage, ParsedRow
+from scrapewatch.model.endings import Ending
 from scrapewatch.model.visits import Visit
-from scrapewatch.model.web import Request
+from scrapewatch.model.web import Request, Response
 from scrapewatch.sources.mistakes import Mistakes
 from scrapewatch.sources.paging import Pages
 from scrapewatch.sources.source import Source
@@ -17,19 +18,11 @@ class FetchedPage:
     listing: ParsedPage
     visit: Visit
     unchanged: bool = False
+    response: Response | None = None
 
     @property
     def readings(self) -> list[ParsedRow]:
         return self.listing.readings
-
-
-@dataclass(frozen=True)
-class End:
-    reason: str
-    is_complete: bool = True
-    is_inferred: bool = False
-    """The site did not say that this is the end; it only gave nothing more that we could use."""
-    is_empty_page: bool = False
 
 
 class Pager:
@@ -56,10 +49,10 @@ class Pager:
     def first(self) -> Request:
         return self.start
 
-    def end_before(self, page: FetchedPage, was_walked_before: bool) -> End | None:
+    def end_before(self, page: FetchedPage, was_walked_before: bool) -> Ending | None:
         """Asked before the page's rows are taken."""
         return None
 
-    def after(self, page: FetchedPage, fresh: int) -> Request | End:
+    def after(self, page: FetchedPage, fresh: int) -> Request | Ending:
         """`fresh` is how many of the page's rows the walk had not seen."""
-        return End("the source has one page")
+        return Ending("the source has one page")

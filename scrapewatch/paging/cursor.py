@@ -3,10 +3,11 @@
 from itertools import pairwise
 from typing import Any, cast
 
+from scrapewatch.model.endings import Ending
 from scrapewatch.model.errors import DriftError
 from scrapewatch.model.values import to_json
 from scrapewatch.model.web import Request
-from scrapewatch.paging.base import End, FetchedPage, Pager
+from scrapewatch.paging.base import FetchedPage, Pager
 from scrapewatch.paging.requests import has_slot, with_values
 from scrapewatch.sources.mistakes import Mistakes, unknown_fields
 from scrapewatch.sources.paging import Cursor, Pages
@@ -39,11 +40,11 @@ class ByValue(Pager):
             else self.start
         )
 
-    def after(self, page: FetchedPage, fresh: int) -> Request | End:
+    def after(self, page: FetchedPage, fresh: int) -> Request | Ending:
         values, rows = self._ascending_values(page), len(page.readings)
         self._largest = max(self._largest, rows)
         if rows < (self._size or 0) or rows == page.listing.total:
-            return End("the last answer was not full")
+            return Ending("the last answer was not full")
         if values[0] != values[-1]:
             self._bound = values[-1]
             return with_values(self.start, {self._cursor.param: self._bound})
@@ -52,7 +53,7 @@ class ByValue(Pager):
                 f"the walk is incomplete: {self._cursor.field} = {to_json(values[0])} fills all {rows:,} rows of "
                 f"{page.url}; split the source with `urls`, or set `pages.size` if the site gives more at once"
             )
-        return End("only the rows that tie with the last value were left")
+        return Ending("only the rows that tie with the last value were left")
 
     def _ascending_values(self, page: FetchedPage) -> list[Any]:
         name = self._cursor.field

@@ -4,9 +4,10 @@ from collections.abc import Callable
 from decimal import Decimal
 
 from scrapewatch.formats.rows import ParsedRow
+from scrapewatch.model.endings import Ending, Way
 from scrapewatch.model.errors import DriftError
 from scrapewatch.model.values import is_number
-from scrapewatch.paging.base import End, FetchedPage
+from scrapewatch.paging.base import FetchedPage
 from scrapewatch.sources.mistakes import Mistakes, broken_rules, unknown_fields
 from scrapewatch.sources.paging import Watermark
 from scrapewatch.sources.source import Source
@@ -23,12 +24,12 @@ class WatermarkTracker:
         self._new_mark = mark
         self._last_key = ""
 
-    def end_after(self, page: FetchedPage, fresh: list[ParsedRow]) -> End | None:
+    def end_after(self, page: FetchedPage, fresh: list[ParsedRow]) -> Ending | None:
         pinned, self._still_pinned = self._still_pinned, max(self._still_pinned - len(fresh), 0)
         for reading in fresh[pinned:]:
             self._take(reading, page.url)
         if self._has_crossed():
-            return End(f"the feed crossed its watermark, {self._field} = {self._old_mark}", is_complete=False)
+            return Ending(f"the feed crossed its watermark, {self._field} = {self._old_mark}", Way.ON_PURPOSE)
         return None
 
     def mark(self, is_known: Callable[[str], object]) -> Decimal | None:
@@ -60,9 +61,9 @@ class WatermarkTracker:
             )
 
 
-def end_at_seen(page: FetchedPage, is_known: Callable[[str], object]) -> End | None:
+def end_at_seen(page: FetchedPage, is_known: Callable[[str], object]) -> Ending | None:
     if all(is_known(reading.key) for reading in page.readings):
-        return End(f"all rows of {page.url} were known already", is_complete=False)
+        return Ending(f"all rows of {page.url} were known already", Way.ON_PURPOSE)
     return None
 
 

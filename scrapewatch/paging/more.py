@@ -1,7 +1,8 @@
 """`pages.more`: the browser presses a button until it goes, or brings no more rows."""
 
+from scrapewatch.model.endings import Ending
 from scrapewatch.model.web import Request
-from scrapewatch.paging.base import End, FetchedPage, Pager
+from scrapewatch.paging.base import FetchedPage, Pager
 from scrapewatch.sources.mistakes import Mistakes, needs_browser
 from scrapewatch.sources.source import Source
 
@@ -13,5 +14,5 @@ class MoreButton(Pager):
     def mistakes(source: Source) -> Mistakes:
         return needs_browser(source, **{"pages.more": source.pages.more})
 
-    def after(self, page: FetchedPage, fresh: int) -> Request | End:
-        return End("the button went, or brought no more rows")
+    def after(self, page: FetchedPage, fresh: int) -> Request | Ending:
+        return Ending("the button went, or brought no more rows")

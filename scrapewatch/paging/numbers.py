@@ -3,8 +3,9 @@
 import re
 from urllib.parse import urlsplit
 
+from scrapewatch.model.endings import Ending, Way
 from scrapewatch.model.web import Request
-from scrapewatch.paging.base import End, FetchedPage, Pager
+from scrapewatch.paging.base import FetchedPage, Pager
 from scrapewatch.paging.requests import with_values
 from scrapewatch.sources.paging import Numbered, Pages
 
@@ -21,17 +22,17 @@ class Numbers(Pager):
     def first(self) -> Request:
         return with_values(self.start, {self._numbered.param: self._number})
 
-    def end_before(self, page: FetchedPage, was_walked_before: bool) -> End | None:
+    def end_before(self, page: FetchedPage, was_walked_before: bool) -> Ending | None:
         """Some sites send a page past the end to their front page, whose rows are not this listing's."""
         if self._number == self._numbered.start or page.url == page.request.url:
             return None
         landing = urlsplit(page.url)
         if str(self._number) in re.findall(r"\d+", f"{landing.path}?{landing.query}"):
             return None
-        return End(f"{page.request.url} redirects to {page.url}", is_inferred=True)
+        return Ending(f"{page.request.url} redirects to {page.url}", Way.REDIRECT)
 
-    def after(self, page: FetchedPage, fresh: int) -> Request | End:
+    def after(self, page: FetchedPage, fresh: int) -> Request | Ending:
         if not fresh:
-            return End(f"{page.url} repeats rows that were seen already", is_inferred=True)
+            return Ending(f"{page.url} repeats rows that were seen already", Way.REPEAT)
         self._number += self._numbered.step
         return self.first()

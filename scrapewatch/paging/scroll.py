@@ -1,7 +1,8 @@
 """`pages.scroll`: the browser scrolls one page until it stops growing."""
 
+from scrapewatch.model.endings import Ending
 from scrapewatch.model.web import Request
-from scrapewatch.paging.base import End, FetchedPage, Pager
+from scrapewatch.paging.base import FetchedPage, Pager
 from scrapewatch.sources.mistakes import Mistakes, broken_rules, needs_browser
 from scrapewatch.sources.source import Source
 
@@ -18,5 +19,7 @@ class Scroll(Pager):
         )
         yield from needs_browser(source, **{"pages.scroll": pages.scroll})
 
-    def after(self, page: FetchedPage, fresh: int) -> Request | End:
-        return End("the scroll reached its marker" if self.pages.done else "three scrolls brought no new key")
+    def after(self, page: FetchedPage, fresh: int) -> Request | Ending:
+        return Ending(
+            "the scroll reached its marker" if self.pages.done else "three scrolls brought no new key"
+        )

@@ -107,7 +107,7 @@ def test_a_real_sale_is_reported_on_its_night(either, scratch, skus):
 def test_other_prices_that_the_items_own_pages_deny(linked, scratch):
     linked.distort(lambda page: PRICE.sub(lambda found: f"£{float(found[0][1:]) * 1.2:.2f}", page))
     assert (scratch.night().status, scratch.changes(), linked.doubts()) == ("ok", [], [("contradicted", 50)])
-    assert [scratch.night().status for _ in range(3)] == ["ok", "ok", "held"]
+    assert [scratch.night().status for _ in range(3)] == ["ok", "held", "held"]
     assert scratch.accept().changes == 50
 
 
@@ -151,17 +151,17 @@ def test_item_pages_confirm_a_clear_out(linked, scratch, answer):
 def test_missing_pages_prove_nothing_when_listed_items_have_none_either(linked, scratch):
     linked.remove(*range(2, 42, 2))
     linked.site.routes |= {f"/item/{number:03}": 404 for number in range(1, 51)}
-    assert (scratch.night().status, scratch.changes()) == ("held", [])
+    assert (scratch.night().changes, linked.doubts()) == (0, [("waiting", 20)])
 
 
-def test_a_mass_removal_is_never_believed_for_repeating_and_loses_no_price_move(unlinked, scratch):
+def test_a_mass_removal_is_believed_in_its_third_run_and_delays_nothing_else(unlinked, scratch):
     unlinked.remove(*range(2, 42, 2))
-    for sku in ("001", "003", "005", "007", "009"):
+    for sku, removed in (("001", 0), ("003", 0), ("005", 20)):
         cut_prices(unlinked, [sku])
         unlinked.items |= {f"{sku}-{new}": item(f"{sku}-{new}") for new in "abc"}
-        assert scratch.night().status == "held"
-        assert sorted(change[1] for change in scratch.changes()) == ["added"] * 3 + ["changed"]
-    assert (scratch.accept().changes, scratch.night().status) == (20, "ok")
+        assert scratch.night().status == "ok"
+        kinds = sorted(change[1] for change in scratch.changes())
+        assert kinds == ["added"] * 3 + ["changed"] + ["removed"] * removed
 
 
 def test_an_ordinary_night_asks_for_no_item_page(linked, scratch):
@@ -192,15 +192,16 @@ def test_a_cache_serves_last_weeks_copy(either, scratch):
     assert (scratch.night().status, scratch.changes()) == ("ok", [])
 
 
-def test_an_old_copy_is_not_confirmed_by_the_items_that_went_back_to_it(linked, scratch):
+def test_of_an_old_copy_only_what_the_items_own_pages_show_is_believed(linked, scratch):
     old, items = linked.page(2), copy.deepcopy(linked.items)
     cut_prices(linked, [f"{sku:03}" for sku in range(11, 21)])
     scratch.night()
     linked.items |= items
     linked.answer(2, Reply(old, headers={"Age": str(7 * 86400)}))
-    assert (scratch.night().changes, linked.doubts()) == (0, [("waiting", 10)])
+    assert (scratch.night().changes, linked.doubts()) == (5, [("waiting", 10)])
+    assert sorted(linked.item_pages_asked()[-5:]) == [f"/item/{change[0]}" for change in scratch.changes()]
     linked.mend()
-    assert scratch.night().changes == 10
+    assert scratch.night().changes == 5
 
 
 def test_an_item_that_falls_between_a_cached_page_and_a_fresh_one_is_not_removed(either, scratch):

@@ -74,7 +74,10 @@ def test_a_fault_anywhere_in_the_walk(shop, scratch, fault, number):
     shop.define("max_megabytes = 1")
     scratch.night()
     shop.answer(number, answer(shop.page(number)))
-    assert_nothing_changed(shop, failure_class, words)
+    # A first page without rows may be right, so `accept` can take it.
+    assert_nothing_changed(
+        shop, failure_class, words, "held" if (fault, number) == ("no rows", 1) else "failed"
+    )
 
 
 @pytest.mark.parametrize("number", [3, 5, 6])
@@ -189,7 +192,7 @@ def test_a_site_that_spells_all_its_keys_anew(shop, scratch):
     scratch.night()
     for number in range(1, 6):
         shop.answer(number, shop.page(number).replace('data-sku="', 'data-sku="SKU-'))
-    assert_nothing_changed(shop, "drift", "`expect.max_turnover`", status="held")
+    assert_nothing_changed(shop, "drift", "under other keys", status="held")
 
 
 def test_a_site_that_rewords_its_stock_label(shop, scratch):
@@ -203,7 +206,7 @@ def test_a_shop_whose_prices_are_all_zero(shop, scratch):
     scratch.night()
     for number in range(1, 6):
         shop.answer(number, shop.page(number).replace("£10.00", "£0.00"))
-    assert_nothing_changed(shop, "drift", "50 of 50 prices fell", status="held")
+    assert_nothing_changed(shop, "drift", "50 of 50 prices became zero", status="held")
 
 
 def test_one_page_in_a_new_template(shop, scratch):

@@ -173,23 +173,18 @@ def test_a_fault_in_the_second_look_removes_nothing(shop, scratch):
     assert (scratch.night().status, scratch.changes()) == ("failed", [])
 
 
-@pytest.mark.parametrize(
-    ("size", "lost", "status"), [(50, 10, "ok"), (50, 11, "held"), (8, 5, "ok"), (8, 6, "held")]
-)
-def test_a_fall_of_over_a_fifth_and_over_five_is_held(shop, scratch, size, lost, status):
+@pytest.mark.parametrize(("size", "lost", "told"), [(50, 10, 10), (50, 11, 0), (8, 5, 5), (8, 6, 0)])
+def test_a_fall_of_over_a_fifth_and_over_five_is_doubted(shop, scratch, size, lost, told):
     shop.remove(*range(size + 1, 51))
     scratch.night()
     shop.remove(*range(1, lost + 1))
-    assert (scratch.night().status, len(scratch.changes())) == (status, lost * (status == "ok"))
+    assert (scratch.night().status, len(scratch.changes())) == ("ok", told)
 
 
-def test_a_drop_stays_held_until_it_is_accepted(shop, scratch):
+def test_accept_takes_a_drop_without_asking_the_site(shop, scratch):
     scratch.night()
     shop.remove(*range(1, 21))
-    for _ in range(3):
-        check = scratch.night()
-        assert (check.status, len(scratch.items())) == ("held", 50)
-    assert "scrapewatch accept shop" in check.failure.message
+    scratch.night()
     shop.site.asked.clear()
     assert (scratch.accept().changes, len(scratch.items()), shop.site.asked) == (20, 30, [])
     assert (scratch.night().status, scratch.changes()) == ("ok", [])

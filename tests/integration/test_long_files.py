@@ -43,9 +43,10 @@ def test_changes_anywhere_in_the_file_are_found_and_a_steep_fall_is_confirmed(wa
     ]
 
 
-def test_a_mass_removal_is_held(watched, written):
+def test_a_mass_removal_is_doubted(watched, scratch, written):
     watched.night(written(PRICES))
-    assert "the rows fell from 3,000 to 2,100" in watched.failure(written(dict.fromkeys(range(2100), 50)))
+    assert watched.changes(written(dict.fromkeys(range(2100), 50))) == []
+    assert scratch.sql("SELECT reason FROM doubt_log") == [("the rows fell from 3,000 to 2,100",)]
 
 
 def test_an_unchanged_file_is_not_downloaded_again(site, scratch, written):

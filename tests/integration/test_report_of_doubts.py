@@ -73,7 +73,7 @@ def test_a_settled_doubt_says_how_and_asks_for_nothing(shop, report, scratch, ou
 def test_a_run_that_is_held_in_part_still_shows_its_other_changes(site, scratch, report, capsys):
     shop = LinkedShop(site, scratch, has_links=False)
     scratch.night()
-    shop.remove(*range(21, 51))
+    shop.distort(lambda page: page.replace('"price"', '"cost"'), [3])
     shop.items["001"]["price"] = "£9.00"
     assert scratch.night().is_held_in_part
     report.publish()
@@ -81,7 +81,7 @@ def test_a_run_that_is_held_in_part_still_shows_its_other_changes(site, scratch,
     assert "Only those in doubt keep their last values. Its other changes were stored." in report.texts(
         ".trouble dd"
     )
-    assert report.read("sources/shop/rows-0.js").count('"seen"') == 20
+    assert report.read("sources/shop/rows-0.js").count('"seen"') == 40
     assert "some of its items; 1 other change" in run_command(scratch, capsys, "changes")[1]
 
 

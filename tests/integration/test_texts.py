@@ -81,9 +81,9 @@ def test_choosing_another_part_is_no_edit(watched):
 
 
 FAULTS = {
-    "infra: .*notice": html("<main><h1>Oops</h1><p>Something went wrong.</p></main>"),
+    "infra: .*login page": html("<form>Your name and password <input type=password></form>"),
     "drift: .*notice": html("<main><h1>Page not found</h1></main>"),
-    "notice .*unexpected error": page(
+    "was replaced, so it may be a notice": page(
         [
             "We are sorry, but an unexpected error came up while we were processing your request.",
             "Our engineers have been told. If it goes on, write to our support team and quote 8f3a-22.",

@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from scrapewatch.crawl.collected import WalkedPage
+from scrapewatch.crawl.frames import still_shown, with_frame
 from scrapewatch.crawl.growing_pages import past_script_link, with_later_rows
 from scrapewatch.crawl.recheck import finish_walk
 from scrapewatch.crawl.run import SourceRun
@@ -11,13 +12,13 @@ from scrapewatch.crawl.side_by_side import run_by_host
 from scrapewatch.fetch.statuses import GONE, PAST_THE_END
 from scrapewatch.formats import format_of
 from scrapewatch.formats.rows import ParsedRow
-from scrapewatch.gate.evidence import Ending
 from scrapewatch.history.past import Past
+from scrapewatch.model.endings import Ending, Way
 from scrapewatch.model.errors import DriftError, InfraError
 from scrapewatch.model.values import currency_column
 from scrapewatch.model.web import Request
 from scrapewatch.paging import pager_of
-from scrapewatch.paging.base import End, FetchedPage, Pager
+from scrapewatch.paging.base import FetchedPage, Pager
 from scrapewatch.paging.early_stops import WatermarkTracker, end_at_seen
 
 
@@ -46,6 +47,7 @@ class _Walk:
     def read(self, request: Request, afresh: bool = False) -> FetchedPage:
         page = self._reader.read(request, self._reader.listing_of, self._reader.awaited_rows, afresh)
         page = (with_later_rows if self._pager.grows_in_place else past_script_link)(self._run, page)
+        page = with_frame(page) if self._run.visitor.is_start(request) else page
         if page.unchanged and self._detail_columns:
             for reading in page.readings:
                 reading.row = {
@@ -58,8 +60,8 @@ class _Walk:
         end = self._follow(self._pager(start, self._source.pages), trail, feed, totals, sizes)
         with collected.lock:
             self._add_total(totals, start)
-            collected.endings.append(Ending(end.reason, end.is_inferred, end.is_empty_page, tuple(sizes)))
-            collected.check.complete &= end.is_complete and not (feed and self._past)
+            collected.endings.append(replace(end, page_sizes=tuple(sizes)))
+            collected.check.complete &= end.way is not Way.ON_PURPOSE and not (feed and self._past)
             collected.watermark = feed.mark((self._past or Past()).row) if feed else None
 
     def _feed(self) -> WatermarkTracker | None:
@@ -70,18 +72,20 @@ class _Walk:
 
     def _follow(
         self, pager: Pager, trail: int, feed: WatermarkTracker | None, totals: list[int], sizes: list[int]
-    ) -> End:
-        step: Request | End = pager.first()
+    ) -> Ending:
+        step: Request | Ending = pager.first()
         while isinstance(step, Request):
             page = self._page_or_end(step, pager, sizes, totals)
             reread = partial(self.read, step, afresh=True)
             with self._collected.lock:
-                if isinstance(page, End):
+                if isinstance(page, Ending):
                     self._collected.add_page(WalkedPage(step, reread), trail)
                     return page
                 counted = self._collected.counted
                 fresh = self._collected.add(page, reread, trail)
                 self._require_uncut(page, self._collected.counted - counted)
+            if not (page.readings or page.listing.skipped):
+                return Ending(f"{step.url} has no rows", Way.EMPTY_PAGE)
             sizes.append(len(page.readings) + page.listing.skipped)
             step = self._next_step(pager, page, fresh, feed, len(sizes))
         return step
@@ -102,39 +106,48 @@ class _Walk:
 
     def _page_or_end(
         self, request: Request, pager: Pager, sizes: list[int], totals: list[int]
-    ) -> FetchedPage | End:
+    ) -> FetchedPage | Ending:
         try:
             page = self.read(request)
         except DriftError as error:
             if sizes and error.status in PAST_THE_END and pager.ends_on_empty:
-                return self._end_at(request, f"answered {error.status}", is_plain=error.status in GONE)
+                way = Way.NOT_FOUND if error.status in GONE else Way.ERROR
+                return self._end_at(request, f"answered {error.status}", way)
             if sizes and error.status in GONE:
                 raise DriftError(f"{error}, or set `pages.end_on_empty = true` if the site ends so") from None
             raise
         if page.listing.total is not None:
             totals.append(page.listing.total)
         if not (page.readings or page.listing.skipped):
-            return self._end_on_empty(page, pager, sizes)
+            return self._end_on_empty(page, pager) if sizes else self._empty_start(page)
         return pager.end_before(page, bool(self._reader.last_visit(request))) or page
 
-    def _end_on_empty(self, page: FetchedPage, pager: Pager, sizes: list[int]) -> End:
-        source, url = self._source, page.url
-        may_be_empty = source.expect.min_rows == 0 and page.listing.says_empty
-        if pager.ends_on_empty if sizes else may_be_empty:
-            end = self._end_at(page.request, "has no rows", is_plain=page.listing.says_empty)
-            return replace(end, is_empty_page=True)
-        if sizes:
+    def _empty_start(self, page: FetchedPage) -> FetchedPage:
+        """Lets the gate weigh a first page without rows, unless it is known not to be an empty list."""
+        source, last = self._source, self._reader.last_visit(page.request)
+        is_allowed = source.expect.min_rows == 0
+        is_weighed = last and self._run.has_same_keys and "min_rows" not in source.expect.model_fields_set
+        is_redesigned = last and not source.expect.empty and still_shown(page, last.keys, self._run.past)
+        if page.listing.says_empty and (is_allowed or is_weighed) and not is_redesigned:
+            return page
+        raise DriftError(f"`{source.rows}` finds no rows on {page.url}; {self._advice_on_no_rows()}")
+
+    def _end_on_empty(self, page: FetchedPage, pager: Pager) -> Ending:
+        if not pager.ends_on_empty:
             raise DriftError(
-                f"{url} has no rows, although the page before leads to it; try again later, "
+                f"{page.url} has no rows, although the page before leads to it; try again later, "
                 "or set `pages.end_on_empty = true` if the site ends so"
             )
-        raise DriftError(f"`{source.rows}` finds no rows on {url}; {self._advice_on_no_rows()}")
+        return self._end_at(
+            page.request, "has no rows", Way.EMPTY_PAGE if page.listing.says_empty else Way.BLANK_PAGE
+        )
 
-    def _end_at(self, request: Request, how: str, is_plain: bool) -> End:
+    def _end_at(self, request: Request, how: str, way: Way) -> Ending:
         """A blank answer, or JSON without even an empty list, is surely an end only where there was never more."""
-        if not is_plain and self._reader.last_visit(request):
+        ending = Ending(f"{request.url} {how}", way)
+        if ending.is_error and self._reader.last_visit(request):
             self._collected.gaps.append(f"{request.url} had rows last time, and now {how} and is no listing")
-        return End(f"{request.url} {how}", is_inferred=not is_plain)
+        return ending
 
     def _advice_on_no_rows(self) -> str:
         source = self._source
@@ -157,16 +170,16 @@ class _Walk:
         fresh: list[ParsedRow],
         feed: WatermarkTracker | None,
         walked: int,
-    ) -> Request | End:
+    ) -> Request | Ending:
         pages = self._source.pages
         step = pager.after(page, len(fresh) if page.readings else page.listing.skipped)
         early = feed.end_after(page, fresh) if feed else None
-        if isinstance(step, End):
+        if isinstance(step, Ending):
             return step
         if self._past and pages.stop_at_seen:
             early = early or end_at_seen(page, self._past.row)
         if walked == pages.first:
-            early = early or End(f"`pages.first` is {walked}", is_complete=False)
+            early = early or Ending(f"`pages.first` is {walked}", Way.ON_PURPOSE)
         if not early and walked >= pages.max + pager.ends_on_empty:
             raise DriftError(
                 f"the pages do not end: {step.url} would be page {walked + 1:,}; check `[pages]`, or raise `pages.max`"

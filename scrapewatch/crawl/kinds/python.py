@@ -9,7 +9,7 @@ from scrapewatch.crawl.recheck import finish_walk
 from scrapewatch.crawl.run import SourceRun
 from scrapewatch.formats.python_sources import Follow, Parse, run_parser
 from scrapewatch.formats.rows import ParsedPage
-from scrapewatch.gate.evidence import Ending
+from scrapewatch.model.endings import Ending
 from scrapewatch.model.errors import DriftError
 from scrapewatch.model.urls import without_fragment
 from scrapewatch.model.web import Request, Response

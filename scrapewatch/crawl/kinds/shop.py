@@ -8,7 +8,7 @@ from scrapewatch.crawl.run import SourceRun
 from scrapewatch.crawl.shop_pages import ShopPageReader
 from scrapewatch.crawl.sitemaps import ShopSitemaps, is_wanted
 from scrapewatch.diff.items import SpotCheck
-from scrapewatch.gate.evidence import Ending
+from scrapewatch.model.endings import Ending
 from scrapewatch.model.errors import DriftError
 from scrapewatch.model.urls import path_of
 from scrapewatch.model.values import from_json

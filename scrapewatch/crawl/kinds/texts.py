@@ -3,6 +3,7 @@
 import re
 from functools import partial
 
+from scrapewatch.crawl.frames import with_frame
 from scrapewatch.crawl.item_pages import ItemPage, read_item_pages
 from scrapewatch.crawl.pages import raise_for_obstacle
 from scrapewatch.crawl.run import SourceRun
@@ -10,9 +11,12 @@ from scrapewatch.formats import format_of
 from scrapewatch.formats.keys import key_of
 from scrapewatch.formats.obstacles import LONGEST_OBSTACLE
 from scrapewatch.formats.rows import ParsedPage
+from scrapewatch.gate.pages import is_replaced
 from scrapewatch.model.errors import DriftError, InfraError
+from scrapewatch.model.frames import Likeness, likeness
 from scrapewatch.model.urls import path_of, public_url
 from scrapewatch.model.web import Response
+from scrapewatch.paging.base import FetchedPage
 from scrapewatch.reading.page import alarming_words, says_not_found
 from scrapewatch.sources.source import Source
 
@@ -29,7 +33,18 @@ def collect_texts(run: SourceRun) -> None:
         last = (run.past.row(key) or {}).get("text") if is_read_alike else None
         parse = partial(_read_text, run.source, name, last if isinstance(last, str) else None)
         pages.append(ItemPage(key, run.visitor.start_request(url), parse))
-    read_item_pages(run, pages, "texts")
+    read_item_pages(run, pages, "texts", look=partial(_framed, run))
+
+
+def _framed(run: SourceRun, page: FetchedPage) -> FetchedPage:
+    """A known obstacle that has nothing of the site around it is a failure. The gate weighs all else."""
+    page, last = with_frame(page), run.reader.last_visit(page.request)
+    if page.response and last and last.frame and likeness(last.frame, page.visit.frame) is Likeness.FOREIGN:
+        (reading,) = page.readings
+        old = str((run.past.row(reading.key) or {}).get("text", ""))
+        if is_replaced(old, str(reading.row["text"])):
+            raise_for_obstacle(page.response, alarming_words(old))
+    return page
 
 
 def _read_text(source: Source, url: str, last: str | None, response: Response) -> ParsedPage:
@@ -40,8 +55,8 @@ def _read_text(source: Source, url: str, last: str | None, response: Response) -
         row["text"] = last
     elif last and is_replaced(last, text) and path_of(url) and not path_of(response.url):
         raise DriftError(f"{url} redirects to the site's front page", "the text may have moved; check `url`")
-    elif _may_be_a_notice(source, last, text, page.heading):
-        _raise_for_notice(response, page.heading, text, alarming_words(last or ""))
+    elif not last:
+        _require_no_notice(source, response, page.heading, text)
     return page
 
 
@@ -63,27 +78,18 @@ def is_rewrapped(last: str, text: str) -> bool:
     return words(last) == words(text)
 
 
-def is_replaced(last: str, text: str) -> bool:
-    words = set(last.split())
-    return len(words & set(text.split())) <= len(words) / 2
+def _require_no_notice(source: Source, response: Response, heading: str, text: str) -> None:
+    """A first text has no past for the gate to go by, so its words must do.
 
-
-def _may_be_a_notice(source: Source, last: str | None, text: str, heading: str) -> bool:
-    """A short part that a selector chooses, such as a status line, may rightly speak of faults."""
-    is_chosen = format_of(source).content_selector(source)
-    if source.expect.max_text_drop.of(len(last or text)) >= len(last or text):
-        return False
-    if last:
-        return is_replaced(last, text) and not (is_chosen and len(last) <= _A_FEW_LINES)
-    return not is_chosen and len(text) <= (LONGEST_OBSTACLE if alarming_words(heading) else _A_FEW_LINES)
-
-
-def _raise_for_notice(response: Response, heading: str, text: str, harmless: tuple[str, ...]) -> None:
-    said = f"{heading} {text if len(text) <= LONGEST_OBSTACLE else ''}"
-    if words := [word for word in alarming_words(said) if word not in harmless]:
+    A short part that a selector chooses, such as a status line, may rightly speak of faults.
+    """
+    is_allowed = source.expect.max_text_drop.of(len(text)) >= len(text)
+    longest = LONGEST_OBSTACLE if alarming_words(heading) else _A_FEW_LINES
+    if is_allowed or format_of(source).content_selector(source) or len(text) > longest:
+        return
+    if words := alarming_words(f"{heading} {text}"):
         raise (DriftError if says_not_found(words[0]) else InfraError)(
             f'{response.url} shows a notice ("{words[0]}") in place of its text',
             'look at the page; if this is the text to watch, set `expect.max_text_drop = "100%"`',
         )
-    if len(text) <= _A_FEW_LINES:
-        raise_for_obstacle(response, harmless)
+    raise_for_obstacle(response)
