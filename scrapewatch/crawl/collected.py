@@ -11,9 +11,10 @@ from typing import cast
 from scrapewatch.crawl.context import Progress
 from scrapewatch.diff.canonical import EVERY_PARAMETER, respelled
 from scrapewatch.formats.rows import LaterRows, ParsedRow
-from scrapewatch.gate.evidence import Ending, Place
+from scrapewatch.gate.evidence import Place
 from scrapewatch.history.past import Past
 from scrapewatch.history.stage import Stage, Staged
+from scrapewatch.model.endings import Ending
 from scrapewatch.model.errors import DriftError
 from scrapewatch.model.runs import Check, Problem
 from scrapewatch.model.urls import host_of
@@ -204,27 +205,20 @@ class CollectedRows:
 
     def add_overlooked(self, page: FetchedPage, position: int) -> int:
         before = self.stage.count
-        self.take_second_reading(page, position, ())
-        return self.stage.count - before
-
-    def take_second_reading(
-        self, page: FetchedPage, position: int, keys: Collection[str]
-    ) -> dict[str, ParsedRow]:
-        """Adds the rows that the first reading lacked, and returns those that have one of these keys."""
-        later, wanted = page.listing.later, set(self._past.ids_of(list(keys)))
-        readings: Iterable[ParsedRow] = page.readings
-        if later:
-            batches = (self._worth_loading(batch, wanted) for batch in later.batches)
-            readings = chain(readings, chain.from_iterable(map(later.memory.recalled, batches)))
-        found = {}
-        for reading in readings:
-            if reading.key in keys:
-                found[reading.key] = reading
+        for reading in self.second_reading(page):
             if not self.stage.get(reading.key):
                 self.stage.add(_staged(reading, position))
                 self.name_errors(reading, page.url)
                 self.counted += 1
-        return found
+        return self.stage.count - before
+
+    def second_reading(self, page: FetchedPage, keys: Collection[str] = ()) -> Iterable[ParsedRow]:
+        """Its rows. Of a long file's unchanged ones, only those with these keys and those that we lacked."""
+        if not (later := page.listing.later):
+            return page.readings
+        wanted = set(self._past.ids_of(list(keys)))
+        batches = (self._worth_loading(batch, wanted) for batch in later.batches)
+        return chain(page.readings, chain.from_iterable(map(later.memory.recalled, batches)))
 
     def _worth_loading(self, batch: list[ParsedRow | int], wanted: set[int]) -> list[ParsedRow | int]:
         items = [row for row in batch if isinstance(row, int)]

@@ -103,7 +103,7 @@ class PageReader:
             listing.readings[0].digest = page_digest
         visit = self._visit(request, response, listing, afresh)
         self._harmless_words.update(visit.words)
-        return FetchedPage(request, response.url, listing, visit)
+        return FetchedPage(request, response.url, listing, visit, response=response)
 
     def listing_of(self, response: Response) -> ParsedPage:
         listing = self._format.read(self._source, response, self._memory)

@@ -28,6 +28,8 @@ class Format(ABC):
     works_in_browser = False
     can_be_repaired = False
     """Whether `repair` and `try` can propose selectors for it."""
+    has_end_mark = True
+    """Whether a reply that was cut between two rows can be told from a whole one."""
     keeps_bytes = False
     """Whether a saved copy must keep the reply's bytes and its type. Otherwise it is saved as UTF-8."""
 

@@ -209,6 +209,7 @@ def _last_header_line(sheet: Sheet, header: Line) -> int:
 
 
 class CsvFormat(Format):
+    has_end_mark = False
     Options = TableOptions
     keeps_bytes = True
 

@@ -114,9 +114,16 @@ class Past:
     @cached_property
     def withheld(self) -> dict[str, DoubtedItem]:
         rows = self._select(
-            "SELECT key, subject, digest, runs, since_run FROM withheld WHERE source = ?", self._id
+            "SELECT key, subject, digest, runs, since_run, troubles FROM withheld WHERE source = ?", self._id
         )
-        return {key: DoubtedItem(*facts) for key, *facts in rows}
+        return {
+            key: DoubtedItem(subject, mark, runs, since, from_json(troubles))
+            for key, subject, mark, runs, since, troubles in rows
+        }
+
+    def habits(self, since: datetime) -> dict[str, int]:
+        query = "SELECT sign, items FROM habits JOIN runs ON runs.id = run WHERE source = ? AND started >= ?"
+        return dict(map(tuple, self._select(query, self._id, timestamp(since))))
 
     def visit(self, address: str) -> Visit | None:
         found = self._select("SELECT facts FROM pages WHERE source = ? AND address = ?", self._id, address)

@@ -4,6 +4,8 @@ import zlib
 
 import msgspec
 
+from scrapewatch.model.frames import Frame
+
 
 class PageRecord(msgspec.Struct, frozen=True, omit_defaults=True):
     """What a whole shop's source knows of one page. Times are in seconds since 1970."""
@@ -38,6 +40,8 @@ class Visit(msgspec.Struct, frozen=True, omit_defaults=True):
     """A long file has this many items beyond those in `keys`."""
     tail: tuple[str, ...] = ()
     """The keys of its last rows."""
+    frame: Frame | None = None
+    """Of a text's page, and of a list's first."""
     validators: dict[str, str] = {}
     """The headers that make the next request conditional."""
     size: int = 0

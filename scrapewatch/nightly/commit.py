@@ -63,7 +63,7 @@ def _apply(run: RunWriter, settings: Settings, crawl: Crawl, source: int, past: 
         run.keep_memory(source, findings)
     else:
         run.write_memory(source, findings, crawl.stage)
-    write_doubts(run.history, source, run.id, findings.doubts)
+    write_doubts(run.history, source, run.id, findings)
     write_withheld(run.history, source, run.id, crawl.withheld)
     findings.check.changes = meter.changes
     meter.write(run, source, findings.check, to_be_sent=bool(settings.usage_channel))

@@ -218,6 +218,10 @@ class Source(SourceSettings):
         )
 
     @cached_property
+    def has_targets(self) -> bool:
+        return any(listed.target for listed in self.urls)
+
+    @cached_property
     def key_fields(self) -> tuple[str, ...]:
         return (FINGERPRINT,) if self.fingerprint else self.kind.key_fields(self)
 
