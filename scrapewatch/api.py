@@ -2,6 +2,7 @@
 
 import os
 import warnings
+from collections import defaultdict
 from contextlib import AbstractContextManager
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
@@ -74,6 +75,12 @@ class OpenProject:
         night = nightly.scrape(project, project.sources(sources), now, even_if_not_due=bool(sources))
         for warning in night.warnings:
             warnings.warn(warning, stacklevel=2)
+        if not night.checks:
+            return []
+        moved = defaultdict(list)
+        with History.for_reading(project.history_file) as history:
+            for change in plain_records.changes(history, None, runs=1):
+                moved[change["source"]].append(change)
         return [
             SourceResult(
                 source=check.source,
@@ -81,7 +88,7 @@ class OpenProject:
                 baseline=check.baseline,
                 rows=check.records,
                 failure=check.failure,
-                changes=self.changes(check.source, runs=1),
+                changes=moved[check.source],
                 notes=check.notes,
             )
             for check in night.checks

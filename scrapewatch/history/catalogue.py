@@ -10,6 +10,8 @@ from scrapewatch.model.values import to_json
 
 _LATEST = """(SELECT started FROM checks AS past JOIN runs ON runs.id = past.run
               WHERE past.source = sources.id AND {} ORDER BY past.run DESC LIMIT 1)"""
+_REPLACED = 2
+"""The `removed` of a source whose name another has taken."""
 _OWNED_BY_SOURCE = {"items": "IN (SELECT id FROM items WHERE source = :source)", "sources": "= :source"}
 
 
@@ -30,7 +32,7 @@ def source_records(history: History) -> dict[str, SourceRecord]:
                     ORDER BY run DESC LIMIT 1),
                    {_LATEST.format("1")}, {_LATEST.format("past.changes AND NOT past.baseline")}
             FROM sources JOIN checks ON checks.source = sources.id
-            WHERE run = (SELECT max(run) FROM checks WHERE source = sources.id)"""
+            WHERE removed != {_REPLACED} AND run = (SELECT max(run) FROM checks WHERE source = sources.id)"""
     )
     return {
         name: SourceRecord(
@@ -52,8 +54,29 @@ def mark_removed(history: History, names: Collection[str]) -> None:
     """From now on the report leaves out these sources, and no others."""
     is_named = "(name IN (SELECT value FROM json_each(?1)))"
     history.db.execute(
-        f"UPDATE sources SET removed = {is_named} WHERE removed != {is_named}", [to_json(list(names))]
+        f"""UPDATE sources SET removed = {is_named}, resumed = resumed AND NOT {is_named}
+            WHERE removed NOT IN ({is_named}, {_REPLACED})""",
+        [to_json(list(names))],
     )
+
+
+def last_address(history: History, name: str) -> str | None:
+    """Of a source that was removed, unless it has been resumed since."""
+    query = "SELECT json_extract(shape, '$.url') FROM sources WHERE name = ? AND NOT resumed"
+    found = history.db.execute(query, [name]).fetchone()
+    return found[0] if found else None
+
+
+def resume(history: History, name: str) -> None:
+    history.db.execute("UPDATE sources SET resumed = 1 WHERE name = ?", [name])
+
+
+def free_name(history: History, name: str) -> None:
+    """The source's history stays, under a name that no file can have."""
+    query = (
+        f"UPDATE sources SET name = name || ' (removed ' || id || ')', removed = {_REPLACED} WHERE name = ?"
+    )
+    history.db.execute(query, [name])
 
 
 def delete(history: History, name: str) -> None:

@@ -1,13 +1,14 @@
 """Writing the decisions about one source's items, in bulk."""
 
 import sqlite3
-from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable
 from itertools import chain, count, islice
 
 from scrapewatch.diff.items import Update
 from scrapewatch.diff.streams import Stored
+from scrapewatch.history.versions import LONG_TEXT, delta_of
+from scrapewatch.model.runs import Change
 from scrapewatch.model.values import Value, to_json
 from scrapewatch.sources.shape import Shape
 
@@ -43,7 +44,8 @@ INSERT INTO points SELECT ?1, ?2, ?3, ?4, ?5, nullif(?6, '') WHERE NOT EXISTS (
     ) WHERE json_extract(value, '$') IS json_extract(?5, '$') AND coalesce(currency, '') = ?6
 )
 """
-_FIELD_CHANGE = "INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?, ?)"
+_FIELD_CHANGE = "INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?, ?, 0)"
+_TEXT_CHANGE = "INSERT INTO changes (run, item, field, kind, in_versions) VALUES (?, ?, ?, ?, 1)"
 
 
 class ItemWriter:
@@ -104,7 +106,7 @@ class ItemWriter:
             return None
         version = next(self._version_ids)
         base = self._db.execute(_BASE, [replaced]).fetchone() if replaced else None
-        if base and (edit := _as_edit(base[1], data)):
+        if base and (edit := delta_of(base[1], data)):
             self._pending[_EDITED_VERSION].append((version, item, self._run, base[0], *edit))
         else:
             self._pending[_WHOLE_VERSION].append((version, item, self._run, data))
@@ -127,24 +129,23 @@ class ItemWriter:
         for change in update.changes:
             if change.field is None:
                 self._pending[_LIFECYCLE_CHANGE].append((self._run, item, change.kind))
-                continue
-            percent = None if change.percent is None else float(change.percent)
-            values = (_json(change.before), _json(change.after), percent)
-            self._pending[_FIELD_CHANGE].append((self._run, item, change.field, change.kind, *values))
+            elif _is_of_a_long_text(change):
+                self._pending[_TEXT_CHANGE].append((self._run, item, change.field, change.kind))
+            else:
+                percent = None if change.percent is None else float(change.percent)
+                values = (_json(change.before), _json(change.after), percent)
+                self._pending[_FIELD_CHANGE].append((self._run, item, change.field, change.kind, *values))
 
     def _highest(self, query: str, *arguments: object) -> int:
         return self._db.execute(query, arguments).fetchone()[0] or 0
 
 
-def _as_edit(base: str, text: str) -> tuple[int, str, int] | None:
-    """The length of the shared start, the text between, and the length of the shared end, if that saves half."""
-    head = _shared_start(base, text)
-    tail = _shared_start(base[head:][::-1], text[head:][::-1])
-    return (head, text[head : len(text) - tail], tail) if head + tail > len(text) / 2 else None
-
-
-def _shared_start(one: str, other: str) -> int:
-    return bisect_left(range(len(one)), True, key=lambda last: not other.startswith(one[: last + 1]))
+def _is_of_a_long_text(change: Change) -> bool:
+    """The field's name must be fit for a JSON path, by which the view `change_log` finds the two texts."""
+    before, after = change.before, change.after
+    if not (isinstance(before, str) and isinstance(after, str)):
+        return False
+    return len(before) + len(after) > LONG_TEXT and (change.field or "").isidentifier()
 
 
 def _execute_for_all(db: sqlite3.Connection, statement: str, rows: list[tuple[object, ...]]) -> None:

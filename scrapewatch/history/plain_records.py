@@ -13,6 +13,11 @@ from scrapewatch.sources.base import nearest
 Record = dict[str, Any]
 
 _CHANGE_COLUMNS = ("source", "key", "kind", "field", "before", "after", "percent")
+_RUNS = """
+SELECT run, started, max(changes AND NOT baseline) FROM checks JOIN runs ON runs.id = run
+WHERE source IN (SELECT id FROM sources WHERE NOT removed AND name = coalesce(:source, name))
+GROUP BY run ORDER BY run DESC LIMIT :most
+"""
 _POINTS = """
 SELECT key, variant, started, value, currency FROM points
 JOIN items ON items.id = item JOIN runs ON runs.id = run
@@ -37,11 +42,13 @@ def changes(history: History, source: str | None, runs: int | None) -> list[Reco
     """Of the latest `runs` runs, of that source or of any. Oldest first."""
     if source is not None:
         _require_source(history, source)
-    chosen = [run for run in reading.runs(history) if source in (None, *(each.source for each in run.checks))]
+    chosen = history.db.execute(_RUNS, {"source": source, "most": runs or -1}).fetchall()
     return [
-        {"time": run.started} | {column: getattr(change, column) for column in _CHANGE_COLUMNS}
-        for run in chosen[-runs if runs else 0 :]
-        for change in reading.changes(history, run.id, source, "moved")
+        {"time": datetime.fromisoformat(started)}
+        | {column: getattr(change, column) for column in _CHANGE_COLUMNS}
+        for run, started, has_changes in reversed(chosen)
+        if has_changes
+        for change in reading.changes(history, run, source, "moved")
     ]
 
 
@@ -71,5 +78,8 @@ def _is_key(given: object, key: Row) -> bool:
 
 
 def _require_source(history: History, source: str) -> None:
-    if source not in (known := list(reading.shapes(history))):
+    known = [
+        name for (name,) in history.db.execute("SELECT name FROM sources WHERE NOT removed ORDER BY name")
+    ]
+    if source not in known:
         raise SettingsError(f"the history has no source `{source}`{nearest(source, known)}")

@@ -14,7 +14,7 @@ from scrapewatch.history.findings import Findings
 from scrapewatch.history.held import hold, release
 from scrapewatch.history.ledger import Meter
 from scrapewatch.history.past import Past
-from scrapewatch.history.retention import prune
+from scrapewatch.history.retention import Pruner
 from scrapewatch.history.runs import RunWriter
 from scrapewatch.nightly.alerting import queue_alerts
 from scrapewatch.project import Project
@@ -25,9 +25,11 @@ def commit(history: History, project: Project, started: datetime, crawls: Sequen
     """Returns the mistakes that the project's comparisons met."""
     with history.transaction():
         run = RunWriter(history, started)
+        pruner = Pruner(history, project.settings.retention, started)
         for crawl in crawls:
             with closing(crawl.stage):
-                _record(run, project.settings, crawl)
+                source = _record(run, project.settings, crawl)
+            pruner.prune(source, crawl.source.kind.holds_texts)
         if not project.settings.compare:
             return []
         # The matcher takes long to import, and most projects compare nothing.
@@ -36,7 +38,8 @@ def commit(history: History, project: Project, started: datetime, crawls: Sequen
         return update_comparisons(run, project, {crawl.source.name for crawl in crawls})
 
 
-def _record(run: RunWriter, settings: Settings, crawl: Crawl) -> None:
+def _record(run: RunWriter, settings: Settings, crawl: Crawl) -> int:
+    """Returns the source's id."""
     history, findings = run.history, crawl.findings
     past = Past(history, crawl.source.name)
     source = run.source_id(crawl.source.name, findings.shape)
@@ -46,7 +49,7 @@ def _record(run: RunWriter, settings: Settings, crawl: Crawl) -> None:
         hold(history, source, run.id, findings, crawl.stage)
     run.write_check(source, findings)
     queue_alerts(run, crawl.source, findings, settings)
-    prune(history, source, settings.retention, run.started)
+    return source
 
 
 def _apply(run: RunWriter, settings: Settings, crawl: Crawl, source: int, past: Past) -> None:

@@ -15,7 +15,9 @@ from scrapewatch.project.comparison_edits import renamed_in_comparisons
 from scrapewatch.project.files import replace_files
 from scrapewatch.project.former import former_file, read_former
 from scrapewatch.project.loading import name_mistake
+from scrapewatch.reading.urls import Same, is_same_address
 from scrapewatch.sources.base import nearest
+from scrapewatch.sources.shape import shown_url
 
 
 def follow_former_sources(project: Project, history: History) -> None:
@@ -25,7 +27,23 @@ def follow_former_sources(project: Project, history: History) -> None:
         stored = catalogue.source_names(history)
         if old in stored and old not in files and new not in stored:
             catalogue.rename(history, old, new)
+    for name in set(former.removed) & set(files):
+        _take_up_name(project, history, name)
     catalogue.mark_removed(history, set(former.removed) - set(files))
+
+
+def _take_up_name(project: Project, history: History, name: str) -> None:
+    """A source that has a removed one's name continues its history only at the same address."""
+    if (address := catalogue.last_address(history, name)) is None:
+        return
+    try:
+        (source,) = project.sources([name])
+    except SettingsError:
+        return  # It will not run either.
+    if any(is_same_address(address, shown_url(url), Same.PAGE) for url in source.start_urls):
+        catalogue.resume(history, name)
+    else:
+        catalogue.free_name(history, name)
 
 
 def rename(project: Project, old: str, new: str) -> None:

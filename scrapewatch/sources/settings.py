@@ -14,10 +14,10 @@ from scrapewatch.sources.types import Positive, WebUrl
 
 
 class Retention(Section):
-    snapshots: Positive = 30
-    """How many good runs of each source can be reconstructed."""
+    snapshots: Positive | None = None
+    """How many good runs of each source can be reconstructed. Default: 30 days, or 30 runs if that is longer."""
     points_days: Positive | None = None
-    """How long tracked values are kept. Default: for ever."""
+    """How long tracked values and the versions of texts are kept. Default: for ever."""
 
 
 class Settings(Section):

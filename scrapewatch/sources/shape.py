@@ -63,10 +63,9 @@ def shape_of(source: Source, found: Iterable[str] = ()) -> Shape:
         columns[name], readings[name] = "list" if spec.many or spec.fields else spec.type, reading
         if spec.type == "price":
             columns[currency_column(name)], readings[currency_column(name)] = "currency", reading
-    url = VARIABLE.sub("", public_url(next(iter(source.start_urls), "")))
     return Shape(
         source.door,
-        url,
+        shown_url(next(iter(source.start_urls), "")),
         source.about,
         source.key_fields,
         bool(source.keep),
@@ -80,6 +79,10 @@ def shape_of(source: Source, found: Iterable[str] = ()) -> Shape:
         reader=READER_VERSION,
         method=_method(source, readings),
     )
+
+
+def shown_url(url: str) -> str:
+    return VARIABLE.sub("", public_url(url))
 
 
 def _with_undeclared(source: Source, found: list[str]) -> Mapping[str, FieldSpec]:

@@ -5,9 +5,11 @@ import shutil
 
 import pytest
 from support.price_list import SOURCE
+from support.shop import Shop, item, listing
 from support.site import html
 from support.terminal import run_command
 
+from scrapewatch.nightly.managing import remove
 from scrapewatch.report import publish
 
 
@@ -133,3 +135,18 @@ def test_the_last_source_can_be_removed(command, scratch):
     assert command("render").status == 0
     assert published_with(scratch, "No source is left") == ["index.html"]
     assert published_with(scratch, "prices.example") == ["CNAME"]
+
+
+@pytest.mark.parametrize("is_elsewhere", [False, True])
+def test_a_removed_name_at_another_address_starts_afresh(site, scratch, is_elsewhere):
+    shop = Shop(site, scratch, size=3)
+    scratch.night()
+    if is_elsewhere:
+        scratch.write("former-sources.toml", 'removed = ["shop"]')
+    else:
+        remove(scratch.open(), "shop", forget=False)
+    site.routes["/other"] = listing([item(sku, "£4.00") for sku in shop.items])
+    shop.define(path="/other")
+    assert (scratch.night().baseline, scratch.night().baseline) == (True, False)
+    prices = scratch.sql("SELECT DISTINCT source, json_extract(data, '$.price') FROM current_items")
+    assert sorted(prices) == [("shop", 4), ("shop (removed 1)", 10)]

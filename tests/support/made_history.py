@@ -9,7 +9,7 @@ from scrapewatch.diff.streams import Seen, merge
 from scrapewatch.history import History
 from scrapewatch.history.findings import Findings
 from scrapewatch.history.past import Past
-from scrapewatch.history.retention import prune
+from scrapewatch.history.retention import Pruner
 from scrapewatch.history.runs import RunWriter
 from scrapewatch.model.runs import Check, Failure
 from scrapewatch.model.values import to_json
@@ -81,4 +81,4 @@ class MadeHistory:
                 [to_json(Findings(check, shape).coverage), number],
             )
         run.write_check(number, Findings(check, shape, problems=problems))
-        prune(run.history, number, self.project.settings.retention, run.started)
+        Pruner(run.history, self.project.settings.retention, run.started).prune(number)
