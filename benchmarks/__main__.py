@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from benchmarks import tracker
+from benchmarks.articles import articles, routine
 from benchmarks.crawling import growth, hosts, million, render, scrape, start
 from benchmarks.files import files
 from benchmarks.limits import limits
@@ -15,12 +16,17 @@ from benchmarks.matching import matching
 from benchmarks.measuring import HERE, Figure
 from benchmarks.noise import noise
 from benchmarks.storing import month, small
+from benchmarks.tables import table, workbook
 from benchmarks.whole_shops import shopify, sitemap
 
 BENCHMARKS: dict[str, Callable[[Path], Iterator[Figure]]] = {
     each.__name__: each
     for each in (
         scrape,
+        table,
+        workbook,
+        articles,
+        routine,
         month,
         small,
         hosts,

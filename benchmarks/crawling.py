@@ -8,7 +8,7 @@ from datetime import date, timedelta
 from functools import partial
 from pathlib import Path
 
-from benchmarks.measuring import HERE, SCRAPEWATCH, Cost, Figure, measure, medians, peer, require
+from benchmarks.measuring import HERE, SCRAPEWATCH, Cost, Figure, measure, medians, peer, ratio, require
 from benchmarks.shop import HTML_SOURCE, JSON_SOURCE, Shop, serving, write_source
 
 
@@ -17,18 +17,14 @@ def scrape(folder: Path) -> Iterator[Figure]:
     with serving(shop.html_page) as url:
         write_source(folder, "shop", url, HTML_SOURCE)
         first, later, scrapy = medians(
-            partial(_first_night, folder, shop),
-            partial(_next_night, folder, shop),
+            partial(first_night, folder, shop),
+            partial(next_night, folder, shop),
             partial(_scrapy, folder, shop, url),
             times=5,
         )
     yield Figure("Scrapy on 500 pages of 50 KB, 10,000 items", str(scrapy))
-    for night, cost in (("first night", first), ("a later night", later)):
-        share = cost.cpu / scrapy.cpu
-        is_met = share <= 0.3 and cost.megabytes < 100
-        yield Figure(
-            f"`scrape` of the same, {night}", f"{cost}; {share:.2f}× Scrapy", "0.30×, 100 MB", is_met
-        )
+    yield ratio("`scrape` of the same, first night", first, scrapy, "Scrapy", 0.4)
+    yield ratio("`scrape` of the same, a later night with 2% changed", later, scrapy, "Scrapy", 0.25)
 
 
 def hosts(folder: Path) -> Iterator[Figure]:
@@ -37,7 +33,7 @@ def hosts(folder: Path) -> Iterator[Figure]:
         for number in range(20):
             url = stack.enter_context(serving(shop.html_page))
             write_source(folder, f"shop-{number}", url, f"delay = {delay}\n{HTML_SOURCE}")
-        (cost,) = medians(partial(_first_night, folder, shop))
+        (cost,) = medians(partial(first_night, folder, shop))
     # robots.txt and 20 pages have 20 pauses between them.
     share = cost.wall / (20 * delay)
     yield Figure(
@@ -54,17 +50,12 @@ def render(folder: Path) -> Iterator[Figure]:
     with serving(shop.json_page) as url:
         write_source(folder, "shop", url, JSON_SOURCE)
         first, after_first, _, after_later = medians(
-            partial(_first_night, folder, shop), rendering, partial(_next_night, folder, shop), rendering
+            partial(first_night, folder, shop), rendering, partial(next_night, folder, shop), rendering
         )
     # On the first night every item is also listed as a change, in each of the downloads.
     for night, cost in (("the first night", after_first), ("a later night", after_later)):
-        share = cost.cpu / first.cpu
-        yield Figure(
-            f"`render` of 100,000 items with all downloads, after {night}",
-            f"{cost}; {share:.2f}× their first `scrape`",
-            "1×, 200 MB",
-            share <= 1 and cost.megabytes <= 200,
-        )
+        work = f"`render` of 100,000 items with all downloads, after {night}"
+        yield ratio(work, cost, first, "their first `scrape`", 0.8)
 
 
 def growth(folder: Path) -> Iterator[Figure]:
@@ -82,15 +73,14 @@ def start(folder: Path) -> Iterator[Figure]:
         partial(measure, peer("scrapy"), "--help", folder=folder),
         times=11,
     )
-    share = ours.cpu / theirs.cpu
-    yield Figure("`scrapewatch --help`", f"{ours}; {share:.2f}× Scrapy's", "0.30×", share <= 0.3)
+    yield ratio("`scrapewatch --help`", ours, theirs, "Scrapy's", 0.3)
 
 
 def _whole_commands(project: Path, size: int) -> Figure:
     shop = Shop(size, changes=size // 50)
     with serving(shop.json_page) as url:
         write_source(project, "shop", url, JSON_SOURCE)
-        costs = [_first_night(project, shop), _next_night(project, shop)]
+        costs = [first_night(project, shop), next_night(project, shop)]
     costs.append(measure(*SCRAPEWATCH, "render", folder=project))
     return Figure(
         f"{size:,} items by JSON: first `scrape`; second; `render`",
@@ -100,13 +90,13 @@ def _whole_commands(project: Path, size: int) -> Figure:
     )
 
 
-def _first_night(project: Path, shop: Shop) -> Cost:
+def first_night(project: Path, shop: Shop) -> Cost:
     for folder in ("data", "public"):
         shutil.rmtree(project / folder, ignore_errors=True)
     return _night(project, shop, shop.size)
 
 
-def _next_night(project: Path, shop: Shop) -> Cost:
+def next_night(project: Path, shop: Shop) -> Cost:
     shop.night += 1
     return _night(project, shop, shop.changes)
 

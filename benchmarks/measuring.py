@@ -30,6 +30,11 @@ class Figure(NamedTuple):
     is_met: bool = True
 
 
+def ratio(work: str, ours: Cost, theirs: Cost, of_what: str, goal: float) -> Figure:
+    share = ours.cpu / theirs.cpu
+    return Figure(work, f"{ours}; {share:.3g}× {of_what}", f"{goal}×", share <= goal)
+
+
 def measure(*command: object, folder: Path = HERE.parent, status: int = 0) -> Cost:
     metered = [sys.executable, "-ISB", str(HERE / "meter.py"), *map(str, command)]
     run = subprocess.run(metered, cwd=folder, capture_output=True, text=True, check=False)

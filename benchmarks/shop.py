@@ -1,6 +1,9 @@
 """A shop of any size, in which a share of the prices changes each night, and a server for it."""
 
+import csv
+import io
 import json
+import secrets
 import threading
 import zlib
 from collections.abc import Callable, Iterator
@@ -13,7 +16,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 PAGE_BYTES = 50_000
 JSON_PAGE_ROWS = 1000
-_WORDS = (
+WORDS = (
     "oak",
     "linen",
     "copper",
@@ -37,10 +40,7 @@ rating = { select = ".rating@data-stars", type = "int" }
 in_stock = { select = ".stock", type = "bool", pattern = "In stock" }
 url = { select = "h3 a@href", type = "url" }
 """
-JSON_SOURCE = """
-format = "json"
-rows = "items"
-pages.next = "next"
+_NAMED_FIELDS = """
 [fields]
 sku = "sku"
 title = "title"
@@ -49,6 +49,8 @@ rating = { select = "rating", type = "int" }
 in_stock = { select = "in_stock", type = "bool" }
 url = { select = "url", type = "url" }
 """
+JSON_SOURCE = f'format = "json"\nrows = "items"\npages.next = "next"{_NAMED_FIELDS}'
+TABLE_SOURCE = f'format = "csv"{_NAMED_FIELDS}'
 
 
 @dataclass
@@ -60,7 +62,7 @@ class Shop:
 
     def item(self, number: int) -> dict[str, Any]:
         roll = zlib.crc32(b"%d" % number)
-        words = [_WORDS[(roll >> shift) % len(_WORDS)] for shift in (0, 5, 10, 15)]
+        words = [WORDS[(roll >> shift) % len(WORDS)] for shift in (0, 5, 10, 15)]
         # The nights work through the items in a scattered order, `changes` at a time.
         turn = number * 7919 % self.size
         rises = (self.night * self.changes + self.size - 1 - turn) // self.size
@@ -73,9 +75,18 @@ class Shop:
             "url": f"https://shop.example/catalogue/{'-'.join(words)}_{number}/",
         }
 
+    def rows(self) -> Iterator[list[object]]:
+        """A header, and then the items."""
+        yield list(self.item(0))
+        yield from (list(self.item(number).values()) for number in range(self.size))
+
+    def csv_file(self) -> bytes:
+        csv.writer(text := io.StringIO()).writerows(self.rows())
+        return text.getvalue().encode()
+
     def json_page(self, number: int) -> bytes:
         items, following = self._page(number, JSON_PAGE_ROWS)
-        return json.dumps({"items": items, "next": following}).encode()
+        return json.dumps({"items": items, "next": following, "token": secrets.token_hex(16)}).encode()
 
     def html_page(self, number: int) -> bytes:
         items, following = self._page(number, 20)
@@ -89,7 +100,8 @@ class Shop:
             '\n<li class="category">\n  <a href="/catalogue/category/{0}/index.html">Category {0}</a>\n</li>'
         )
         menu = "".join(map(link.format, range(100, 100 + (PAGE_BYTES - len(main)) // len(link))))
-        head = '<head><meta charset="utf-8"><title>Catalogue</title></head>'
+        token = f'<meta name="csrf-token" content="{secrets.token_hex(16)}">'
+        head = f'<head><meta charset="utf-8"><title>Catalogue</title>{token}</head>'
         return f"<!doctype html><html>{head}<body><nav><ul>{menu}</ul></nav>{main}</body></html>".encode()
 
     def _page(self, number: int, rows: int) -> tuple[list[dict[str, Any]], str | None]:
@@ -109,8 +121,9 @@ def _card(item: dict[str, Any]) -> str:
 
 
 def write_source(project: Path, name: str, url: str, settings: str) -> None:
+    """`url` may also name a file of the project."""
     (project / "scrapers").mkdir(parents=True, exist_ok=True)
-    common = f'url = "{url}"\nkey = "sku"\ntrack = ["price", "in_stock"]\n'
+    common = f'{"url" if "://" in url else "file"} = "{url}"\nkey = "sku"\ntrack = ["price", "in_stock"]\n'
     (project / "scrapers" / f"{name}.toml").write_text(common + settings, "utf-8")
 
 

@@ -1,4 +1,4 @@
-"""The gate, the diff and the history, beside git-history."""
+"""A month of a list that lies in a file, beside git-history."""
 
 import json
 import shutil
@@ -10,8 +10,8 @@ from contextlib import closing
 from functools import partial
 from pathlib import Path
 
-from benchmarks.measuring import Cost, Figure, measure, medians, peer, require
-from benchmarks.shop import Shop
+from benchmarks.measuring import Cost, Figure, measure, medians, peer, ratio, require
+from benchmarks.shop import TABLE_SOURCE, Shop, write_source
 
 NIGHTS = 30
 
@@ -19,19 +19,15 @@ NIGHTS = 30
 def month(folder: Path) -> Iterator[Figure]:
     shop = Shop(20_000, changes=400)
     nights = _write_nights(folder, shop, NIGHTS)
-    repository = _commit_nights(folder, nights)
+    repository = _commit_nights(folder, shop)
     ours, theirs = medians(partial(_afresh, folder, shop, nights), partial(_git_history, repository, shop))
-    share, size = ours.cpu / theirs.cpu, _megabytes(_history(folder))
+    size = _megabytes(_history(folder))
     yield Figure(
         "git-history on 30 nights of 20,000 items, 2% changing a night",
         f"{theirs.cpu:.1f} CPU s; a file of {_megabytes(repository / 'items.db'):.1f} MB",
     )
-    yield Figure(
-        "Gate, diff and commit of the same",
-        f"{ours.cpu:.1f} CPU s, {share:.3f}× git-history; a file of {size:.1f} MB",
-        "0.12×, 10 MB",
-        share <= 0.12 and size <= 10,
-    )
+    yield ratio("`scrape` of the same, in one process", ours, theirs, "git-history", 0.08)
+    yield Figure("Its history", f"a file of {size:.1f} MB", "10 MB", size <= 10)
 
 
 def small(folder: Path) -> Iterator[Figure]:
@@ -44,13 +40,10 @@ def small(folder: Path) -> Iterator[Figure]:
 
 
 def _write_nights(folder: Path, shop: Shop, nights: int) -> list[Path]:
-    files = [folder / f"{night}.jsonl" for night in range(nights)]
+    write_source(folder, "shop", "items.csv", TABLE_SOURCE)
+    files = [folder / f"{night}.csv" for night in range(nights)]
     for night, file in enumerate(files):
-        shop.night = night
-        with file.open("w") as lines:
-            lines.writelines(
-                f"{json.dumps(shop.item(n) | {'price_currency': 'GBP'})}\n" for n in range(shop.size)
-            )
+        file.write_bytes(Shop(shop.size, shop.changes, night).csv_file())
     return files
 
 
@@ -59,7 +52,7 @@ def _afresh(folder: Path, shop: Shop, nights: list[Path]) -> Cost:
     return measure(sys.executable, "-m", "benchmarks.nights", folder, shop.changes, *nights)
 
 
-def _commit_nights(folder: Path, nights: list[Path]) -> Path:
+def _commit_nights(folder: Path, shop: Shop) -> Path:
     repository = folder / "repository"
     git = [
         "git",
@@ -71,10 +64,11 @@ def _commit_nights(folder: Path, nights: list[Path]) -> Path:
         "user.email=benchmark@example.org",
     ]
     subprocess.run(["git", "init", "-qb", "main", repository], check=True)
-    for night in nights:
-        (repository / "items.json").write_text(f"[{','.join(night.read_text().splitlines())}]")
+    for night in range(NIGHTS):
+        items = map(Shop(shop.size, shop.changes, night).item, range(shop.size))
+        (repository / "items.json").write_text(json.dumps(list(items)))
         subprocess.run([*git, "add", "items.json"], check=True)
-        subprocess.run([*git, "commit", "-qm", night.stem], check=True)
+        subprocess.run([*git, "commit", "-qm", str(night)], check=True)
     return repository
 
 

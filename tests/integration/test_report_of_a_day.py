@@ -131,7 +131,12 @@ def test_a_change_that_was_undone_is_no_net_change(shops):
 
 @pytest.mark.parametrize(
     ("settings", "snapshots", "record"),
-    [("", 30, "Lowest since 7 Mar 2026"), ("", 2, "Lowest since 7 Mar 2026"), ("keep = true", 2, None)],
+    [
+        ("keep = false", 30, "Lowest since 7 Mar 2026"),
+        ("keep = false", 2, "Lowest since 7 Mar 2026"),
+        ("keep = true", 2, None),
+        ("", 2, None),
+    ],
 )
 def test_no_all_time_low_is_claimed_after_prices_were_forgotten(shops, settings, snapshots, record):
     shops.scratch.write("scrapewatch.toml", f"retention.snapshots = {snapshots}")
