@@ -17,7 +17,8 @@ from scrapewatch.formats.rows import Memory, ParsedPage, ParsedRow
 from scrapewatch.formats.saved import file_text
 from scrapewatch.model.errors import DriftError
 from scrapewatch.model.web import Response
-from scrapewatch.reading.main_text import furniture, hidden_parts, lines_of, main_part
+from scrapewatch.reading.main_text import Line, page_lines
+from scrapewatch.reading.outline import lines_of, put_away
 from scrapewatch.sources.base import Section
 from scrapewatch.sources.kinds import TextsKind
 from scrapewatch.sources.source import Source
@@ -62,11 +63,12 @@ class Texts(Format):
         return response.body
 
     def page_of(
-        self, source: Source, response: Response, lines: Iterable[str], heading: str = ""
+        self, source: Source, response: Response, lines: Iterable[str | Line], heading: str = ""
     ) -> ParsedPage:
         filters, kept, length = source.options, [], 0
-        for spaced in lines:
-            line = " ".join(_INVISIBLE.sub("", spaced).split())
+        for given in lines:
+            read = Line(given) if isinstance(given, str) else given
+            line = " ".join(_INVISIBLE.sub("", read.text).split())
             length += len(line)
             if length > MAX_TEXT_LENGTH:
                 raise DriftError(
@@ -74,14 +76,14 @@ class Texts(Format):
                     "watch a part of it",
                 )
             if line and _is_wanted(line, filters):
-                kept.append(line)
+                # Who names the lines with `only` wants them from any box.
+                kept.append(Line(storable(line), None if filters.only else read.aside, read.is_stray))
         if not response.body:
             raise DriftError(f"{response.url} is empty", "try again later, or check `url`")
         if not length:
             raise DriftError(f"{response.url} has no text", self.advice_on_no_text(source))
-        return ParsedPage(
-            [ParsedRow({"url": response.url, "text": storable("\n".join(kept))})], heading=heading
-        )
+        text = "\n".join(line.text for line in kept if line.aside is None)
+        return ParsedPage([ParsedRow({"url": response.url, "text": text})], heading=heading, lines=kept)
 
     def advice_on_no_text(self, source: Source) -> str:
         return "check `url`"
@@ -140,15 +142,16 @@ def is_binary(response: Response) -> bool:
     return head.startswith(b"%PDF-") or (b"\0" in head and not head.startswith((b"\xff\xfe", b"\xfe\xff")))
 
 
-def _lines(page: HtmlDocument, options: TextOptions, url: str) -> Iterable[str]:
-    parts = [part for selector in options.select for part in page.find(page.root, selector)]
-    if options.select and not parts:
+def _lines(page: HtmlDocument, options: TextOptions, url: str) -> Iterable[str | Line]:
+    excluded = {node.mem_id for selector in options.exclude for node in page.nodes(page.root, selector)}
+    if not options.select:
+        yield from page_lines(page.root, excluded)
+        return
+    parts = _outermost([part for selector in options.select for part in page.find(page.root, selector)])
+    if not parts:
         raise DriftError(f"`select` finds nothing on {url}", 'check it, or try `door = "browser"`')
-    excluded = [node for selector in options.exclude for node in page.nodes(page.root, selector)]
-    passed_over = [*hidden_parts(page.root), *(() if options.select else furniture(page.root))]
-    parts = _outermost(parts or main_part(page.root))
     chosen = {part.mem_id for part in parts if isinstance(part, LexborNode)}
-    left_out = ({node.mem_id for node in passed_over} - chosen) | {node.mem_id for node in excluded}
+    left_out = ({node.mem_id for node in put_away(page.root)} - chosen) | excluded
     for part in parts:
         yield from lines_of(part, left_out) if isinstance(part, LexborNode) else [str(part)]
 
