@@ -52,6 +52,7 @@ def differences_of(run: SourceRun) -> Iterator[Difference]:
         if not update or not update.changes:
             continue
         before = from_json(old.data) if old and old.data and old.state != "gone" else None
+        before = before and before | run.findings.spot_check.reread.get(update.key, {})
         after = from_json(new.data) if new else None
         changed = [change.field for change in update.changes if change.field]
         mark = digest([(change.kind, change.field, change.after) for change in update.changes])

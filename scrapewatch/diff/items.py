@@ -2,6 +2,7 @@
 
 from collections.abc import Container, Iterable, Iterator
 from decimal import Decimal
+from typing import Any
 
 from msgspec import Struct, field
 
@@ -37,6 +38,8 @@ class SpotCheck(Struct, frozen=True):
     gone: frozenset[str] = frozenset()
     unreported: frozenset[str] = frozenset()
     """Those that differ by our own doing: an earlier edit, or a turn that came only now."""
+    reread: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """Values that an earlier version stored, as this one would have read them."""
 
 
 class Differ:
@@ -90,7 +93,9 @@ class Differ:
             return update
         before, after = from_json(old.data), from_json(new.data)
         reported = from_json(old.reported) if old.reported else {}
-        ours = self._reread(before, after) if have_one_origin(old, new) else {}
+        ours = self._spot_check.reread.get(new.key, {})
+        if have_one_origin(old, new):
+            ours = self._reread(before, after)
         update.changes, reported = self._compare(before | reported | ours, after)
         update.reported = to_json(reported) if reported else None
         if old.state == "gone" and not self._edit.rescoped and not self._source.kind.shows_newest_only:

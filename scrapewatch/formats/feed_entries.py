@@ -17,7 +17,7 @@ from scrapewatch.model.errors import DriftError
 from scrapewatch.model.urls import is_web_url, public_url, without_tracking
 from scrapewatch.model.values import digest
 from scrapewatch.model.web import Response
-from scrapewatch.reading.main_text import lines_of
+from scrapewatch.reading.outline import lines_of
 
 MAX_ENTRIES = 10_000
 _ENTRY_TAG = re.compile(rb"<(?:item|entry)[\s>]")

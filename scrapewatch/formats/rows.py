@@ -18,6 +18,7 @@ from scrapewatch.model.urls import origin_of, with_query_in
 from scrapewatch.model.values import Money, Row, Value, currency_column
 from scrapewatch.model.web import Response
 from scrapewatch.model.wording import quoted
+from scrapewatch.reading.main_text import Line
 from scrapewatch.sources.fields import FieldSpec
 from scrapewatch.sources.source import Source
 from scrapewatch.sources.types import header_named
@@ -97,6 +98,8 @@ class ParsedPage:
     """Of a long file, the rows that follow `readings`."""
     ends_abruptly: bool = False
     """Whether it lacks a last line break, in a format that has no other end mark."""
+    lines: Sequence[Line] = ()
+    """Of a text, its lines, with the asides among them."""
 
 
 class Reader:

@@ -4,7 +4,7 @@ import re
 
 from scrapewatch.assist.guess.result import Guess
 from scrapewatch.assist.guess.rows import Rows
-from scrapewatch.reading.main_text import furniture, hidden_parts, lines_of, main_part
+from scrapewatch.reading.main_text import Body
 
 _SENTENCE = re.compile(r".{40,}[.!?:;][\"'”’»)\]\d]{0,5}|.{15,}[。！？]|.{200,}")
 _OF_RECORDS = {"id", "sku", "url", "date", "author", "rating", "in_stock", "location"}
@@ -16,18 +16,14 @@ def is_prose(listing: Guess, rows: Rows) -> bool:
     fields, page = listing.settings["fields"], rows.heads[0].parser
     if "price" in fields or not listing.is_one_page or listing.extent.sign_of_more:
         return False
-    frame = {node.mem_id for node in (*furniture(page), *hidden_parts(page))}
     records = {
         node.mem_id for node in rows.heads if _OF_RECORDS & fields.keys() and not _is_a_section(listing)
     }
     if records and rows.has_siblings:
         return False
 
-    def lines(left_out: set[int]) -> list[str]:
-        return [" ".join(line.split()) for part in main_part(page) for line in lines_of(part, left_out)]
-
-    in_sentences = sum(len(line) for line in lines(frame | records) if _SENTENCE.fullmatch(line))
-    return in_sentences > _MOSTLY * sum(map(len, lines(frame)))
+    in_sentences = sum(len(line) for line in Body(page, records).texts if _SENTENCE.fullmatch(line))
+    return in_sentences > _MOSTLY * sum(map(len, Body(page).texts))
 
 
 def _is_a_section(listing: Guess) -> bool:

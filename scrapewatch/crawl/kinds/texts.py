@@ -7,6 +7,7 @@ from scrapewatch.crawl.frames import with_frame
 from scrapewatch.crawl.item_pages import ItemPage, read_item_pages
 from scrapewatch.crawl.pages import raise_for_obstacle
 from scrapewatch.crawl.run import SourceRun
+from scrapewatch.diff.streams import Stored
 from scrapewatch.formats import format_of
 from scrapewatch.formats.keys import key_of
 from scrapewatch.formats.obstacles import LONGEST_OBSTACLE
@@ -15,9 +16,12 @@ from scrapewatch.gate.pages import is_replaced
 from scrapewatch.model.errors import DriftError, InfraError
 from scrapewatch.model.frames import Likeness, likeness
 from scrapewatch.model.urls import path_of, public_url
+from scrapewatch.model.values import from_json
 from scrapewatch.model.web import Response
 from scrapewatch.paging.base import FetchedPage
+from scrapewatch.reading.main_text import as_read_now, steady_text
 from scrapewatch.reading.page import alarming_words, says_not_found
+from scrapewatch.sources.shape import READER_VERSION
 from scrapewatch.sources.source import Source
 
 _A_FEW_LINES = 300
@@ -30,8 +34,8 @@ def collect_texts(run: SourceRun) -> None:
     pages = []
     for name, url in {public_url(url): url for url in run.source.start_urls}.items():
         key = key_of({"url": name}, ("url",))
-        last = (run.past.row(key) or {}).get("text") if is_read_alike else None
-        parse = partial(_read_text, run.source, name, last if isinstance(last, str) else None)
+        stored = next(run.past.items_with(run.past.ids_of([key])), None) if is_read_alike else None
+        parse = partial(_read_text, run, name, stored)
         pages.append(ItemPage(key, run.visitor.start_request(url), parse))
     read_item_pages(run, pages, "texts", look=partial(_framed, run))
 
@@ -47,9 +51,17 @@ def _framed(run: SourceRun, page: FetchedPage) -> FetchedPage:
     return page
 
 
-def _read_text(source: Source, url: str, last: str | None, response: Response) -> ParsedPage:
+def _read_text(run: SourceRun, url: str, stored: Stored | None, response: Response) -> ParsedPage:
+    source = run.source
     page = format_of(source).read(source, response)
-    row = page.readings[0].row
+    row, last = page.readings[0].row, None
+    if stored and stored.data:
+        last = str(from_json(stored.data)["text"])
+        if stored.reader == READER_VERSION:
+            row["text"] = steady_text(last, page.lines)
+        else:
+            last = as_read_now(last, page.lines)
+            run.findings.spot_check.reread[stored.key] = {"text": last}
     row["url"], text = url, str(row["text"])
     if last is not None and is_rewrapped(last, text):
         row["text"] = last
