@@ -104,3 +104,13 @@ def test_a_short_secret_is_in_no_message_of_a_test():
 )
 def test_a_port_and_a_sender_are_no_password(url, holds_one):
     assert holds_password(url) == holds_one
+
+
+def test_add_asks_for_consent_before_it_sends_a_secret(scratch, site, monkeypatch):
+    monkeypatch.setenv("PIN", "48213")
+    rows = (f'<li><a href="/p/{n}">Jug number {n}</a> <b class="price">£{n}.50</b></li>' for n in range(1, 7))
+    site.routes["/"] = site.routes["/?pin=48213"] = html(f"<ul>{''.join(rows)}</ul>")
+    command = ("add", f"{site.url}/?pin=${{PIN}}", "--name", "shop")
+    assert ("--publish-private" in scratch.cli(*command).stderr, site.asked) == (True, [])
+    assert scratch.cli(*command, "--publish-private").returncode == 0
+    assert (scratch.open().sources()[0].publish_private, leaks(scratch.root, ["48213"])) == (True, [])
