@@ -33,6 +33,7 @@ class Wish:
     target: str | None = None
     replaces: bool = False
     """Whether the source of that name may be written anew."""
+    publish_private: bool = False
 
 
 def address_of(typed: str) -> str:
@@ -48,6 +49,11 @@ def address_of(typed: str) -> str:
 def draft_source(wish: Wish, context: Context, landing: Landing | None = None) -> Draft:
     """`landing` saves a request, where the caller has opened the address already."""
     check_kind(wish.hints.kind)
+    if VARIABLE.search(wish.url) and not wish.publish_private:
+        raise SettingsError(
+            "the address holds a secret, and its rows would be published like all others",
+            advice="to agree, add --publish-private",
+        )
     taken = [name.lower() for name in context.project.source_files()]
     if wish.name:
         is_replaced = wish.replaces and (context.project.root / f"scrapers/{wish.name}.toml").exists()
@@ -84,6 +90,8 @@ def _guess(landing: Landing) -> Guess:
 
 def _settings(wish: Wish, landing: Landing, guess: Guess) -> Said:
     settings: Said = {"url": landing.url} | guess.settings
+    if wish.publish_private:
+        settings = {"url": landing.url, "publish_private": True} | settings
     if key := wish.hints.key:
         fields = settings.get("fields", {})
         if guess.is_product or not fields.keys() >= set(key):

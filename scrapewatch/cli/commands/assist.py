@@ -56,10 +56,19 @@ def _parse_examples(
 )
 @click.option("--key", metavar="FIELD", multiple=True, help="A field that tells rows apart. May be repeated.")
 @click.option("--replace", is_flag=True, help="Write the source that --name names anew.")
+@click.option("--publish-private", is_flag=True, help="Agree to publish rows that need a ${SECRET}.")
 @click.option("--target", metavar="PRICE", help="Add an alert for a price at or below this one.")
 @now_option
 @directory_option
-def add(url: str, name: str | None, replace: bool, target: str | None, now: datetime, **hints: Any) -> None:
+def add(
+    url: str,
+    name: str | None,
+    replace: bool,
+    target: str | None,
+    publish_private: bool,
+    now: datetime,
+    **hints: Any,
+) -> None:
     """Write a source for a product, a listing, a text, a feed or a file."""
     from scrapewatch.assist.adding import Wish, address_of, draft_source, save_source
     from scrapewatch.assist.guess.result import Hints
@@ -70,7 +79,9 @@ def add(url: str, name: str | None, replace: bool, target: str | None, now: date
     if replace and not name:
         raise click.UsageError("--replace needs --name")
     project = current_project()
-    wish = Wish(address_of(url), Hints(shops=project.settings.shops, **hints), name, target, replace)
+    wish = Wish(
+        address_of(url), Hints(shops=project.settings.shops, **hints), name, target, replace, publish_private
+    )
     with _visiting(project, [probe_for(wish.url)], now) as context:
         draft = draft_source(wish, context)
     trial, source = draft.trial, draft.trial.source
