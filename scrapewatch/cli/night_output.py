@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from scrapewatch.cli.output import plain, print_table, say, warn
+import click
+
+from scrapewatch.cli.output import say, warn
 from scrapewatch.cli.streams import print_error
 from scrapewatch.display import day_and_time, key_in_words
 from scrapewatch.history.findings import Findings
@@ -11,13 +13,13 @@ from scrapewatch.model.wording import counted
 from scrapewatch.nightly import Night
 
 _PROBLEMS_SHOWN = 10
-_STATUS_STYLES = {"ok": "green", "held": "yellow", "failed": "red"}
+_HEADINGS = ("source", "door", "status", "records", "pages", "requests", "seconds", "changes")
+_COLOURS = {"ok": "green", "held": "yellow", "failed": "red"}
 
 
 def print_night(night: Night) -> None:
-    headings = ["source", "door", "status", "records", "pages", "requests", "seconds", "changes"]
     if night.checks:
-        print_table(headings, map(_summary, night.checks))
+        _print_checks(night.checks)
     for name, due in night.not_due.items():
         say(f"{name}: not due until {day_and_time(due)}")
     for findings in night.findings:
@@ -32,11 +34,26 @@ def print_night(night: Night) -> None:
         print_error(mistake)
 
 
-def _summary(check: Check) -> list[object]:
+def _print_checks(checks: Sequence[Check]) -> None:
+    """Its cells are short and plain, so it needs none of the layout that other tables get."""
+    rows = list(map(_summary, checks))
+    widths = [max(map(len, column)) for column in zip(_HEADINGS, *rows, strict=True)]
+    click.secho("  ".join(_padded(_HEADINGS, widths)), bold=True)
+    for check, row in zip(checks, rows, strict=True):
+        source, door, status, *counts = _padded(row, widths)
+        click.echo("  ".join([source, door, click.style(status, _COLOURS[check.status]), *counts]))
+
+
+def _padded(cells: Sequence[str], widths: Sequence[int]) -> list[str]:
+    words = map(str.ljust, cells[:3], widths)
+    return [*words, *map(str.rjust, cells[3:], widths[3:])]
+
+
+def _summary(check: Check) -> list[str]:
     status = "baseline" if check.baseline and not check.failure else check.status
     changes = 0 if check.baseline else check.changes
-    counts = [check.records, check.pages, check.traffic.requests, float(check.seconds), changes]
-    return [check.source, check.door, plain(status, _STATUS_STYLES[check.status]), *counts]
+    counts = [f"{count:,}" for count in (check.records, check.pages, check.traffic.requests)]
+    return [check.source, check.door, status, *counts, f"{check.seconds:,.1f}", f"{changes:,}"]
 
 
 def _doubts(findings: Findings) -> Iterator[str]:

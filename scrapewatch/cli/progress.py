@@ -4,8 +4,6 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
-
 from scrapewatch.cli.output import console
 from scrapewatch.crawl.context import Progress as OnProgress
 from scrapewatch.model.clock import Clock
@@ -20,6 +18,8 @@ def showing_progress() -> Iterator[OnProgress]:
     if not sys.stderr.isatty():
         yield _LogLines(Clock())
         return
+    from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+
     columns = (SpinnerColumn(), TextColumn("{task.description}", markup=False), TimeElapsedColumn())
     with Progress(*columns, console=console(stderr=True), transient=True) as display:
         tasks = {}
