@@ -6,10 +6,11 @@ is plainly not the text. `benchmarks/main_text.py` fits the weights.
 
 import math
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, groupby, pairwise
+from operator import attrgetter
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser
@@ -20,6 +21,7 @@ from scrapewatch.values.words import Words
 
 PLAINLY_ASIDE = 1.2
 """The score from which a box is left out. In doubt it is kept, since a missed edit is worse than a dull one."""
+_MARGIN = 0.3
 _LABEL_LENGTH = 40
 """In characters. What a line has beyond this, links aside, counts as prose."""
 _LITTLE_PROSE = 500
@@ -65,6 +67,8 @@ class Line(NamedTuple):
     """For a line that is not of the main text, a number that it shares with the rest of its box."""
     is_stray: bool = False
     """It lies outside the part that the page marks as its main one."""
+    is_marginal: bool = False
+    """Its box is of the main text, but only just."""
 
 
 def page_lines(page: LexborHTMLParser, excluded: Collection[int] = ()) -> list[Line]:
@@ -103,6 +107,7 @@ class Body:
         pairs = zip(self.texts, outline.linked, strict=True)
         self._link_lines = _Sums([2 * linked > len(text) for text, linked in pairs])
         boxes = _without_wrappers(boxes)
+        self._subjects = {box: self._subjects_of(box) for box in boxes}
         self._prose = _Sums(self._own_prose(outline, boxes))
         self._beside: Counter[Box | None] = Counter()
         self._alike: Counter[tuple[object, ...]] = Counter()
@@ -114,24 +119,28 @@ class Body:
 
     def lines(self, fitted: Mapping[str, float], limit: float = PLAINLY_ASIDE) -> list[Line]:
         asides: list[int | None] = [None] * len(self.texts)
+        marginal: set[int] = set()
         for box in self.doubtful:
             if asides[box.start] is not None:
                 continue
-            if self._is_comments(box) or weights.score(fitted, self.signs(box)) > limit:
+            score = math.inf if self._is_comments(box) else weights.score(fitted, self.signs(box))
+            if score > limit:
                 asides[box.start : box.end] = [box.start] * (box.end - box.start)
+            elif score > limit - _MARGIN:
+                marginal.update(range(box.start, box.end))
         if None not in asides:
             asides = [None] * len(self.texts)
         marked = self._marked_lines
         return [
-            Line(text, aside, marked is not None and text not in marked)
-            for text, aside in zip(self.texts, asides, strict=True)
+            Line(text, asides[place], marked is not None and text not in marked, place in marginal)
+            for place, text in enumerate(self.texts)
         ]
 
     def _own_prose(self, outline: Outline, boxes: list[Box]) -> list[int]:
         """Comments and teasers do not count, so that they cannot sway the other boxes as they come and go."""
         prose = _prose_of(outline)
-        for box in boxes:
-            subjects = self._subjects(box)
+        for box in filter(self._subjects.get, boxes):
+            subjects = self._subjects[box]
             is_linked = 10 * self._linked.of(box) > self._length.of(box)
             is_teasers = is_linked and not subjects.isdisjoint(("named teasers", "titled teasers"))
             if (is_teasers or subjects & _OF_COMMENTS) and not self._has_title(box):
@@ -141,26 +150,27 @@ class Body:
     def _is_comments(self, box: Box) -> bool:
         """They follow the text. The section "Comments" of a manual stands within it, and a forum has no other."""
         before = self._prose.before[box.start]
-        return bool(self._subjects(box) & _OF_COMMENTS) and before > 5 * (self._prose.total - before)
+        return bool(self._subjects[box] & _OF_COMMENTS) and before > 5 * (self._prose.total - before)
 
     def _is_doubtful(self, box: Box) -> bool:
         """Sentences are text wherever they stand, and no edit of a paragraph can make it an aside."""
         if self._has_title(box):
             return False
-        if _named(box.classes) or self._subjects(box) & _OF_COMMENTS:
+        if _named(box.classes) or self._subjects[box] & _OF_COMMENTS:
             return True
         return box.tag not in _RUNNING_TEXT and bool(self._link_lines.of(box) or box.controls)
 
     def _has_title(self, box: Box) -> bool:
         return self._title is not None and box.start <= self._title < box.end
 
-    def _subjects(self, box: Box) -> frozenset[str]:
+    def _subjects_of(self, box: Box) -> frozenset[str]:
         """What its names and its heading say that it is about. The heading may stand just before it."""
         subjects = _named(box.classes) | _named(box.id)
         place = box.start
         if box.end - place > 1 and place not in self._headings and place - 1 in self._headings:
             place -= 1
-        if len(self.texts[place]) <= _LABEL_LENGTH:
+        may_have_a_title = box.end - place > 1 or box.tag not in _RUNNING_TEXT or place in self._headings
+        if may_have_a_title and len(self.texts[place]) <= _LABEL_LENGTH:
             subjects |= _titled(self.texts[place])
         return subjects
 
@@ -201,7 +211,7 @@ class Body:
             "like boxes of prose": math.sqrt((self._alike[box.parent, box.tag, box.classes] - prose) / whole),
             "above the title": self._title is not None and box.end <= self._title,
         }
-        for subject in self._subjects(box):
+        for subject in self._subjects[box]:
             signs[subject] = 1
             signs[f"{subject}, with links"] = min(5 * linked, 1)
             signs[f"{subject}, last"] = is_last
@@ -270,17 +280,25 @@ def _titled(heading: str) -> frozenset[str]:
 
 
 def steady_text(last: str, lines: Sequence[Line]) -> str:
-    """The main text, with each box that was of it last time. So none drops out as its score crosses the limit."""
-    if all(line.aside is None for line in lines):
-        return "\n".join(line.text for line in lines)
-    missing = Counter(last.split("\n")) - Counter(line.text for line in lines if line.aside is None)
-    balance: defaultdict[int | None, int] = defaultdict(int)
+    """The main text, given the last one, so that no box comes or goes because its score crossed the limit."""
+    old = last.split("\n")
+    missing = Counter(old) - Counter(line.text for line in lines if line.aside is None)
+    was_text: Counter[int | None] = Counter()
     for line in lines:
-        if missing[line.text] > 0:
-            balance[line.aside] += len(line.text)
-        else:
-            balance[line.aside] -= len(line.text)
-    return "\n".join(line.text for line in lines if line.aside is None or balance[line.aside] > 0)
+        was_text[line.aside] += len(line.text) if line.text in missing else -len(line.text)
+    kept = [line for line in lines if line.aside is None or was_text[line.aside] > 0]
+    runs = [
+        (marginal, [line.text for line in run]) for marginal, run in groupby(kept, attrgetter("is_marginal"))
+    ]
+    # A marginal run stays out where the lines before and after it were neighbours.
+    neighbours = set(pairwise(["", *old, ""]))
+    texts: list[str] = []
+    for place, (is_marginal, run) in enumerate(runs):
+        before = texts[-1] if texts else ""
+        after = runs[place + 1][1][0] if place + 1 < len(runs) else ""
+        if not is_marginal or (before, after) not in neighbours or (before, run[0]) in neighbours:
+            texts += run
+    return "\n".join(texts)
 
 
 def as_read_now(stored: str, lines: Sequence[Line]) -> str:

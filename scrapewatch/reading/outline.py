@@ -18,10 +18,13 @@ _CONTROLS = {"input", "textarea", "select", "button"}
 _NEVER_TEXT = {"nav", "dialog", "search", "navigation", "alertdialog"}
 _AROUND_TEXT = {"header", "footer", "aside", "banner", "contentinfo", "complementary"}
 _NAMED_FRAME = re.compile(
-    r"((site|page|global|main)[-_]?)?(header|footer|masthead|sidebar)"
-    r"|(cookies?|consent|gdpr)[-_]?(banner|bar|notice|popup|consent)|onetrust-consent-sdk|ads?|advert(isement)?"
+    r"(?<!\S)(((site|page|global|main)[-_]?)?(header|footer|masthead|sidebar)"
+    r"|(cookies?|consent|gdpr)[-_]?(banner|bar|notice|popup|consent)"
+    r"|onetrust-consent-sdk|ads?|advert(isement)?)(?!\S)"
 )
-_NAMED_MENU = re.compile(r"((site|main|top|side)[-_]?)?(nav|navbar|navigation|menu|breadcrumbs?)")
+_NAMED_MENU = re.compile(
+    r"(?<!\S)((site|main|top|side)[-_]?)?(nav|navbar|navigation|menu|breadcrumbs?)(?!\S)"
+)
 
 
 @dataclass(slots=True, eq=False)
@@ -87,12 +90,15 @@ class Outline:
                 elif tag in _CELLS:
                     self._pieces.append("\t")
             elif (tag := node.tag or "") == "-text":
-                self._add(node.text_content or "", in_link, in_pre)
+                text = node.text_content or ""
+                if self._pieces or not text.isspace():
+                    self._add(text, in_link, in_pre)
             elif tag not in _NO_TEXT and node.mem_id not in self._left_out:
                 attributes = node.attributes
                 classes, name = attributes.get("class") or "", attributes.get("id") or ""
                 kinds = (tag, attributes.get("role") or "")
-                if not (self._without_frame and self._is_frame(node, kinds, classes, name, in_article)):
+                is_suspect = self._without_frame and _may_be_frame(kinds, classes, name)
+                if not (is_suspect and self._is_frame(node, kinds, classes, name, in_article)):
                     around.append((node, tag, in_link, in_pre, in_article))
                     if tag in _BOXES:
                         self._end_line()
@@ -162,7 +168,11 @@ def _length(node: LexborNode) -> int:
 
 
 @lru_cache(maxsize=8192)
+def _may_be_frame(kinds: tuple[str, str], classes: str, name: str) -> bool:
+    return any(_named_as(classes, name)) or not (_NEVER_TEXT | _AROUND_TEXT).isdisjoint(kinds)
+
+
 def _named_as(classes: str, name: str) -> tuple[bool, bool]:
     """Whether it is named as a part of the frame, and whether as a menu."""
-    names = f"{name} {classes}".lower().split()
-    return any(map(_NAMED_FRAME.fullmatch, names)), any(map(_NAMED_MENU.fullmatch, names))
+    names = f"{name} {classes}".lower()
+    return bool(_NAMED_FRAME.search(names)), bool(_NAMED_MENU.search(names))

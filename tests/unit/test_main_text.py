@@ -101,14 +101,22 @@ def test_comments_that_come_do_not_sway_the_other_boxes():
 
 
 def lines(spelling):
-    """A letter for a line; with a digit, of that aside."""
-    return [Line(word[0], int(word[1]) if word[1:] else None) for word in spelling.split()]
+    """A letter for a line; with a digit, of that aside; with a question mark, of a marginal box."""
+    return [
+        Line(word[0], int(word[1]) if word[1:].isdigit() else None, is_marginal=word.endswith("?"))
+        for word in spelling.split()
+    ]
 
 
 @pytest.mark.parametrize(
     ("last", "page", "text"),
-    [("a b c d", "a b1 c1 x1 d y2", "a b c x d"), ("a b c", "b1 c1 a b c", "a b c"), ("a b", "a x1", "a")],
-    ids=["a box that was text stays", "a table of contents stays out", "a removal"],
+    [
+        pytest.param("a b c d", "a b1 c1 x1 d y2", "a b c x d", id="a box that was text stays"),
+        pytest.param("a b c", "b1 c1 a b c", "a b c", id="a table of contents stays out"),
+        pytest.param("a b", "a x1", "a", id="a removal"),
+        pytest.param("a b", "x? a y? z? b", "a b", id="marginal boxes that were out stay out"),
+        pytest.param("a x b", "a y? b", "a y b", id="an edit of a marginal box"),
+    ],
 )
 def test_the_reading_holds_still(last, page, text):
     assert steady_text(last.replace(" ", "\n"), lines(page)).split() == text.split()
