@@ -1,4 +1,4 @@
-"""What the shops can sell, and the two shops that sell it. Nothing here depends on the date."""
+"""What the shops can sell, and the shops that sell it. Nothing here depends on the date."""
 
 from dataclasses import dataclass
 
@@ -21,6 +21,8 @@ STOREFRONTS = {
         "depot", "Hob Depot", "Kitchen and home, at trade prices", "HD", "{brand} {name} - {model}"
     ),
 }
+ABROAD = Storefront("abroad", "Herd & Haus", "Delivered from abroad", "HH", "{name}, {brand} {model}")
+"""It has no pages, only a list of its prices."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,7 +8,7 @@ from datetime import date
 from decimal import Decimal
 from pathlib import Path
 
-from . import feeds, pages, price_lists
+from . import abroad, feeds, pages, price_lists
 from .clauses import terms
 from .rule import CURRENCY, StoreProduct, Variant
 from .seed import roll
@@ -53,6 +53,14 @@ def _csv_list(store: Store, _request: StoreRequest) -> Reply:
 
 def _merchant_feed(store: Store, request: StoreRequest) -> Reply:
     return Reply(price_lists.merchant_feed(store.products(), request.origin), "application/xml")
+
+
+def _abroad(store: Store, _request: StoreRequest) -> Reply:
+    return json_reply({"products": abroad.offers(store.day)})
+
+
+def _rates(store: Store, _request: StoreRequest) -> Reply:
+    return Reply(abroad.rates_file(store.day), "text/xml")
 
 
 def _basket(store: Store, _request: StoreRequest) -> Reply:
@@ -201,6 +209,7 @@ def _slots_api(store: Store, request: StoreRequest) -> Reply:
 
 _ROUTES: dict[str, Callable[[Store, StoreRequest], Reply]] = {
     "/": _catalogue,
+    "/abroad.json": _abroad,
     "/api/parts": _parts_api,
     "/api/products": _products_api,
     "/api/slots": _slots_api,
@@ -219,5 +228,6 @@ _ROUTES: dict[str, Callable[[Store, StoreRequest], Reply]] = {
     "/scroll": _scroll,
     "/scroll/batch": _scroll_batch,
     "/sitemap.xml": _sitemap,
+    "/stats/eurofxref/eurofxref-daily.xml": _rates,
     "/terms": _terms,
 }

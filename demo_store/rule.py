@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 
-from .goods import DESIGNS, STOREFRONTS, Design
+from .goods import ABROAD, DESIGNS, STOREFRONTS, Design
 from .seed import between, pick
 
 CURRENCY = "GBP"
@@ -72,7 +72,8 @@ def _is_listed(design: Design, today: int) -> bool:
 
 def _product(design: Design, today: int, shop: str) -> StoreProduct:
     regular, offer = _regular_percent(design, today, shop), _offer_percent(design, today, shop)
-    sku = f"{STOREFRONTS[shop].sku_prefix}-{1001 + design.number}"
+    storefront = ABROAD if shop == ABROAD.id else STOREFRONTS[shop]
+    sku = f"{storefront.sku_prefix}-{1001 + design.number}"
     variants = tuple(
         Variant(
             sku=f"{sku}-{size + 1}" if size else sku,
@@ -87,7 +88,7 @@ def _product(design: Design, today: int, shop: str) -> StoreProduct:
         sku=sku,
         gtin=design.gtin(),
         name=design.name,
-        title=STOREFRONTS[shop].title.format(name=design.name, brand=design.brand, model=design.model),
+        title=storefront.title.format(name=design.name, brand=design.brand, model=design.model),
         brand=design.brand,
         model=design.model,
         path=f"/products/{design.slug}",

@@ -1,4 +1,4 @@
-"""A month of the demo store and its rival, through the real pipeline, in a project folder of its own."""
+"""A month of the demo store and its rivals, through the real pipeline, in a project folder of its own."""
 
 import shutil
 from collections.abc import Callable
@@ -19,9 +19,11 @@ _SETTINGS = """\
 title = "The demo store, watched"
 
 [[compare]]
-name    = "kitchen"
-sources = ["demo", "demo-rival"]
-mine    = "demo"
+name     = "kitchen"
+sources  = ["demo", "demo-rival", "demo-abroad"]
+mine     = "demo"
+rates    = "demo-rates"
+shipping = { demo = { cost = 3.95, free_from = 50 }, demo-rival = { cost = 4.95, free_from = 60 } }
 """
 _UNDERCUT_RULE = """
 [[alerts]]
@@ -42,6 +44,8 @@ def make_project(parent: Path) -> Project:
     bundled = bundled_sources()
     sources = {
         "scrapers/demo.toml": bundled["scrapers/demo.toml"] + _UNDERCUT_RULE,
+        "scrapers/demo-abroad.toml": bundled["scrapers/_demo-abroad.toml"],
+        "scrapers/demo-rates.toml": _with_made_up_rates(bundled["scrapers/_ecb-rates.toml"]),
         "scrapers/demo-news.toml": bundled["scrapers/_demo-news.toml"],
         "scrapers/demo-rival.toml": bundled["scrapers/_demo-rival.toml"],
         "scrapers/demo-scroll.toml": bundled["scrapers/demo-scroll.toml"],
@@ -49,6 +53,11 @@ def make_project(parent: Path) -> Project:
     }
     write_new_files(root, {_MARKER: "", SETTINGS_FILE: _SETTINGS} | sources)
     return Project.open(root)
+
+
+def _with_made_up_rates(recipe: str) -> str:
+    settings = recipe[recipe.index("url ") :].replace("https://www.ecb.europa.eu", f"http://{DEMO_RIVAL}")
+    return f'about  = "Made-up rates, in the form of the European Central Bank\'s daily file."\n{settings}'
 
 
 def run_month(project: Project, last_night: datetime, on_night: Callable[[int], None]) -> nightly.Night:

@@ -6,8 +6,12 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from scrapewatch.comparing.columns import OfferColumns
+from scrapewatch.comparing.costs import Pricing
 from scrapewatch.comparing.offers import ComparedProduct, ShopOffer
 from scrapewatch.comparing.pairs_file import UserPairs, read_pairs
+from scrapewatch.comparing.products import compared_product, usual_currency
+from scrapewatch.comparing.rates import Rates, rates_of_source, rates_of_table
+from scrapewatch.comparing.terms import terms, warnings
 from scrapewatch.display import key_in_words
 from scrapewatch.history import History, matches, reading
 from scrapewatch.matching import Description, ItemId, Link, Matching, match_catalogues
@@ -38,6 +42,7 @@ class Comparison:
     columns: dict[str, OfferColumns]
     """Of each shop that has been scraped."""
     offers: dict[ItemId, ShopOffer]
+    pricing: Pricing
     products: list[ComparedProduct]
     suggestions: list[Suggestion]
     decided: UserPairs
@@ -46,7 +51,13 @@ class Comparison:
     """What the next night builds on."""
     mistakes: list[str]
     """In the project's files. Each costs only its line or its source."""
-    notes: list[str]
+    warnings: list[str]
+    """About offers that could not be ranked, and rates that are old."""
+
+    @property
+    def terms(self) -> list[str]:
+        """The rates and delivery costs that the figures rest on."""
+        return list(terms(self.products, self.pricing))
 
 
 def compare_shops(project: Project, history: History, settings: CompareSettings, now: datetime) -> Comparison:
@@ -69,25 +80,55 @@ def compare_shops(project: Project, history: History, settings: CompareSettings,
     pairs = _user_pairs(project, settings, offers)
     earlier = matches.earlier_links(history, settings.name)
     matching = match_catalogues(
-        descriptions, confirmed=pairs.confirmed, forbidden=pairs.forbidden, earlier=earlier
+        descriptions,
+        confirmed=pairs.confirmed,
+        forbidden=pairs.forbidden,
+        earlier=earlier,
+        mine=settings.mine,
     )
+    pricing, rate_mistakes = _pricing(history, settings, offers, list(files))
 
     def in_order(*items: ItemId) -> list[ShopOffer]:
         return [offers[item] for item in sorted(items, key=lambda item: shops.index(item[0]))]
 
+    products = [
+        compared_product(in_order(*each.items), each, pricing, pairs.sizes) for each in matching.matches
+    ]
+    unfit = [*_unfit_sources(shops, list(files), shapes), *rate_mistakes]
     return Comparison(
-        settings,
-        shops,
-        sources,
-        columns,
-        offers,
-        [ComparedProduct(in_order(*match.items), match.pairs, settings.mine) for match in matching.matches],
-        [Suggestion._make([*in_order(pair.one, pair.other), pair.reason]) for pair in matching.suggestions],
-        pairs,
-        _links_to_keep(matching, earlier, offers),
-        [*_unfit_sources(settings.name, shops, list(files), shapes), *pairs.mistakes],
-        pairs.unused,
+        settings=settings,
+        shops=shops,
+        sources=sources,
+        columns=columns,
+        offers=offers,
+        pricing=pricing,
+        products=products,
+        suggestions=[Suggestion._make([*in_order(*pair[:2]), pair.reason]) for pair in matching.suggestions],
+        decided=pairs,
+        links=_links_to_keep(matching, earlier, offers),
+        mistakes=[f"{SETTINGS_FILE}: compare `{settings.name}`: {each}" for each in unfit] + pairs.mistakes,
+        warnings=list(warnings(products, pricing, now)),
     )
+
+
+def _pricing(
+    history: History, settings: CompareSettings, offers: Mapping[ItemId, ShopOffer], known: list[str]
+) -> tuple[Pricing, list[str]]:
+    """With what is wrong with the source of the rates."""
+    currency = settings.currency or usual_currency(
+        each for each in offers.values() if each.source == settings.mine
+    )
+    rates, mistakes = Rates(), []
+    if not isinstance(settings.rates, str):
+        rates = rates_of_table(settings.rates, currency)
+    elif settings.rates not in known:
+        mistakes.append(f"rates: there is no source `{settings.rates}`{nearest(settings.rates, known)}")
+    else:
+        try:
+            rates = rates_of_source(history, settings.rates)
+        except SettingsError as error:
+            mistakes.append(f"rates: {error}")
+    return Pricing(settings, rates, currency), mistakes
 
 
 def _offers(
@@ -116,13 +157,10 @@ def _user_pairs(project: Project, settings: CompareSettings, offers: Mapping[Ite
     return read_pairs(text, settings, offers.values())
 
 
-def _unfit_sources(
-    comparison: str, shops: list[str], known: list[str], shapes: Mapping[str, Shape]
-) -> Iterator[str]:
-    place = f"{SETTINGS_FILE}: compare `{comparison}`"
+def _unfit_sources(shops: list[str], known: list[str], shapes: Mapping[str, Shape]) -> Iterator[str]:
     for name in shops:
         if name not in known:
-            yield f"{place}: there is no source `{name}`{nearest(name, known)}"
+            yield f"there is no source `{name}`{nearest(name, known)}"
         elif shape := shapes.get(name):
             columns = OfferColumns.of(shape)
             needs = {
@@ -131,9 +169,7 @@ def _unfit_sources(
                 "a field `name`, `model` or `gtin`": columns.name or columns.model or columns.gtin,
             }
             # A Python source has no columns until its first good run.
-            yield from (
-                f"{place}: `{name}` needs {need}" for need, has in needs.items() if shape.columns and not has
-            )
+            yield from (f"`{name}` needs {need}" for need, has in needs.items() if shape.columns and not has)
 
 
 def _links_to_keep(matching: Matching, earlier: list[Link], offers: Mapping[ItemId, ShopOffer]) -> list[Link]:

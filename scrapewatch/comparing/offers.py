@@ -1,14 +1,15 @@
-"""One product's offers, ranked. Only prices in one currency are ever compared."""
+"""One product's offers, ranked by what a customer pays."""
 
-from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
 from functools import cached_property
 from typing import NamedTuple
 
+from scrapewatch.comparing.costs import Cost, Unranked
 from scrapewatch.matching import ItemId, Pair
-from scrapewatch.model.values import Money, Row
+from scrapewatch.matching.sizes import Unit
+from scrapewatch.model.values import Money, Row, from_json
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,20 +30,26 @@ class ShopOffer:
     def id(self) -> ItemId:
         return self.source, self.key
 
+    @property
+    def key_text(self) -> str:
+        return " ".join(" | ".join(map(str, from_json(self.key).values())).split())
+
 
 class Undercut(NamedTuple):
     mine: ShopOffer
     rival: ShopOffer
-    my_price: Money
-    rival_price: Money
+    my_cost: Cost
+    rival_cost: Cost
 
     @property
     def gap(self) -> Money:
-        return Money(self.my_price.amount - self.rival_price.amount, self.my_price.currency)
+        """Between the ranked figures."""
+        mine = self.my_cost.figure
+        return Money(mine.amount - self.rival_cost.figure.amount, mine.currency)
 
     @property
     def percent(self) -> Decimal:
-        return 100 * self.gap.amount / self.my_price.amount
+        return 100 * self.gap.amount / self.my_cost.figure.amount
 
 
 @dataclass(frozen=True)
@@ -52,6 +59,11 @@ class ComparedProduct:
     pairs: list[Pair]
     """Why they were matched."""
     mine: str | None
+    currency: str | None
+    unit: Unit | None
+    costs: dict[ItemId, Cost]
+    unranked: dict[ItemId, Unranked]
+    """The offers that have a price but no cost."""
 
     @property
     def name(self) -> str:
@@ -63,34 +75,31 @@ class ComparedProduct:
         return min((pair.by for pair in self.pairs), key=["name", "model", "gtin", "user"].index)
 
     @cached_property
-    def currency(self) -> str | None:
-        """That of most offers; in a tie, of the first."""
-        currencies = Counter(offer.price.currency for offer in self.offers if offer.price)
-        return max(currencies, key=currencies.__getitem__, default=None)
-
-    @cached_property
-    def ranked(self) -> list[tuple[ShopOffer, Money]]:
-        """What can be bought, the cheapest first. Empty unless two prices share a currency."""
-        priced = [
-            (each, each.price) for each in self.offers if each.price and each.price.currency == self.currency
-        ]
-        on_sale = [(offer, price) for offer, price in priced if offer.in_stock is not False]
-        return sorted(on_sale, key=lambda entry: entry[1].amount) if len(priced) > 1 else []
+    def ranked(self) -> list[tuple[ShopOffer, Decimal]]:
+        """What can be bought, with its figure, the cheapest first. Empty unless two offers have a cost."""
+        if len(self.costs) < 2:
+            return []
+        on_sale = [offer for offer in self.offers if offer.id in self.costs and offer.in_stock is not False]
+        figures = [(offer, self.costs[offer.id].figure.amount) for offer in on_sale]
+        return sorted(figures, key=lambda entry: entry[1])
 
     @cached_property
     def cheapest(self) -> list[ShopOffer]:
-        return [offer for offer, price in self.ranked if price == self.ranked[0][1]]
+        return [offer for offer, figure in self.ranked if figure == self.ranked[0][1]]
+
+    @property
+    def is_tied(self) -> bool:
+        return len({offer.source for offer in self.cheapest}) > 1
 
     @cached_property
     def spread(self) -> Money | None:
-        amounts = [price.amount for _, price in self.ranked]
-        return Money(amounts[-1] - amounts[0], self.currency) if len(amounts) > 1 else None
+        return Money(self.ranked[-1][1] - self.ranked[0][1], self.currency) if self.ranked[1:] else None
 
     @cached_property
     def undercuts(self) -> list[Undercut]:
-        """Each rival that is below my lowest price, the cheapest first."""
-        for mine, my_price in self.ranked:
+        """Each rival that is below my lowest figure, the cheapest first."""
+        for mine, my_figure in self.ranked:
             if mine.source == self.mine:
-                below = [(rival, price) for rival, price in self.ranked if price.amount < my_price.amount]
-                return [Undercut(mine, rival, my_price, price) for rival, price in below]
+                below = [rival for rival, figure in self.ranked if figure < my_figure]
+                return [Undercut(mine, rival, self.costs[mine.id], self.costs[rival.id]) for rival in below]
         return []

@@ -2,7 +2,7 @@
 
 from scrapewatch.matching.catalogues import Link, Match, Matching, Pair, match_catalogues
 from scrapewatch.matching.features import Description, ItemId, gtin14
-from scrapewatch.matching.pairs import Likeness, PairVerdict, compare, conflict
+from scrapewatch.matching.pairs import Likeness, PairVerdict, compare
 
 __all__ = [
     "Description",
@@ -14,7 +14,6 @@ __all__ = [
     "Pair",
     "PairVerdict",
     "compare",
-    "conflict",
     "gtin14",
     "match_catalogues",
 ]

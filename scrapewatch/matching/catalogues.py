@@ -2,19 +2,20 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from itertools import combinations, groupby
+from itertools import combinations, groupby, product
 from typing import NamedTuple
 
 from scrapewatch.matching.attributes import disagreement
 from scrapewatch.matching.candidates import CandidateIndex
 from scrapewatch.matching.context import in_context, rarity
 from scrapewatch.matching.features import Description, Features, ItemId, features_of
-from scrapewatch.matching.pairs import Likeness, PairVerdict, Weight, judge
+from scrapewatch.matching.pairs import SAME_GTIN, Likeness, PairVerdict, Weight, judge
 
 _CLEAR_LEAD = 0.1
 _MOST_RIVALS = 20
 _STRENGTH = {"name": 0, "model": 1, "gtin": 2}
 _SUGGESTIONS_PER_ITEM = 2
+_FEWEST_TO_SHOW_A_LANGUAGE = 5
 
 Link = tuple[ItemId, ItemId]
 
@@ -33,6 +34,15 @@ class Match(NamedTuple):
 
     items: list[ItemId]
     pairs: list[Pair]
+
+    def found_alike(self, item: ItemId) -> list[ItemId]:
+        """The item and those that the rules matched with it, which leaves out what only a user joined."""
+        alike = [item]
+        for member in alike:
+            for pair in self.pairs:
+                if pair.by != "user" and member in (pair.one, pair.other):
+                    alike += [each for each in (pair.one, pair.other) if each not in alike]
+        return alike
 
 
 class Matching(NamedTuple):
@@ -56,6 +66,10 @@ class _Judged(NamedTuple):
         """Each item has one place for a match in the other's shop."""
         return (self.one, self.other[0]), (self.other, self.one[0])
 
+    @property
+    def shops(self) -> tuple[str, str]:
+        return self.one[0], self.other[0]
+
     def pair(self) -> Pair:
         return Pair(self.one, self.other, self.verdict.by, self.verdict.reason, self.verdict.score)
 
@@ -66,8 +80,12 @@ def match_catalogues(
     confirmed: Collection[Link] = (),
     forbidden: Collection[Link] = (),
     earlier: Collection[Link] = (),
+    mine: str | None = None,
 ) -> Matching:
-    """An `earlier` match stands for as long as it is likely, whatever else has come to fit as well."""
+    """An `earlier` match stands for as long as it is likely, whatever else has come to fit as well.
+
+    Where a user's decision parts a product, the other shops' items stay with that of the shop `mine`.
+    """
     features = in_context({item: features_of(items[item]) for item in sorted(items)})
     weight = rarity(features.values())
     products = _Products(features, weight, forbidden)
@@ -76,17 +94,23 @@ def match_catalogues(
             products.join(Pair(one, other, "user", "confirmed by you", 1.0))
     judged = [found for found in _likely_pairs(features, weight) if not products.is_forbidden(*found[:2])]
     judged.sort(key=lambda found: (found.strength, found.verdict.score), reverse=True)
-    judged = list(_without_ties(judged, features))
+    judged = list(_without_ties(_across_languages(judged), features))
     sure = [found for found in judged if found.verdict.likeness is Likeness.SAME]
     kept = [
         _Judged(*link, judge(features[link[0]], features[link[1]], weight))
         for link in _present(earlier, features)
     ]
     by_gtin = [found for found in sure if found.verdict.by == "gtin"]
-    for found in by_gtin + [found for found in kept if found.verdict.likeness >= Likeness.LIKELY] + sure:
+    kept = [each for each in kept if each.verdict.likeness >= Likeness.LIKELY and not each.verdict.is_bare]
+    decided = {item for link in (*confirmed, *forbidden) for item in link}
+
+    def must_wait(found: _Judged) -> bool:
+        return mine not in found.shops and not decided.isdisjoint((found.one, found.other))
+
+    for found in sorted(by_gtin + kept + sure, key=must_wait):
         if products.can_join(found.one, found.other):
             products.join(found.pair())
-    return Matching(products.matches(), list(_suggestions(judged, products)))
+    return Matching(products.matches(), _suggestions(judged, products, mine))
 
 
 class _Products:
@@ -104,15 +128,21 @@ class _Products:
         return frozenset((one, other)) in self._forbidden
 
     def can_join(self, one: ItemId, other: ItemId) -> bool:
-        links = [(left, right) for left in self._product(one).items for right in self._product(other).items]
-        return not any(
-            left[0] == right[0] or self.is_forbidden(left, right) for left, right in links
-        ) and all(
+        """A confirmed item may well differ from its partner, so it has no say in the partner's other matches."""
+        ours, theirs = self._product(one), self._product(other)
+        for left, right in product(ours.items, theirs.items):
+            if left[0] == right[0] or self.is_forbidden(left, right):
+                return False
+        return all(
             judge(self._features[left], self._features[right], self._weight).likeness
             is not Likeness.DIFFERENT
-            for left, right in links
+            for left, right in product(ours.found_alike(one), theirs.found_alike(other))
             if (left, right) != (one, other)
         )
+
+    def first_of(self, item: ItemId) -> ItemId:
+        """The item that stands for its whole product."""
+        return self._product(item).items[0]
 
     def join(self, pair: Pair) -> None:
         ours, theirs = self._product(pair.one), self._product(pair.other)
@@ -142,6 +172,22 @@ def _likely_pairs(features: Mapping[ItemId, Features], weight: Weight) -> Iterat
                 verdict = judge(features[one], features[more[position]], weight)
                 if verdict.likeness >= Likeness.LIKELY:
                     yield _Judged(one, more[position], verdict)
+
+
+def _across_languages(judged: list[_Judged]) -> list[_Judged]:
+    """Two shops that name most goods of one GTIN quite differently write two languages, and the GTIN holds."""
+    by_gtin = [found for found in judged if found.verdict.by == "gtin"]
+    shared = Counter(found.shops for found in by_gtin)
+    bare = Counter(found.shops for found in by_gtin if found.verdict.is_bare)
+    foreign = {
+        shops for shops, count in bare.items() if count >= max(_FEWEST_TO_SHOW_A_LANGUAGE, shared[shops] / 2)
+    }
+    return [
+        found._replace(verdict=PairVerdict(Likeness.SAME, "gtin", SAME_GTIN, found.verdict.score))
+        if found.verdict.is_bare and found.shops in foreign
+        else found
+        for found in judged
+    ]
 
 
 def _without_ties(judged: list[_Judged], features: Mapping[ItemId, Features]) -> Iterator[_Judged]:
@@ -180,9 +226,21 @@ def _is_tied(found: _Judged, rival: _Judged, features: Mapping[ItemId, Features]
     return not listed_twice and rival.verdict.score > found.verdict.score - _CLEAR_LEAD
 
 
-def _suggestions(judged: Iterable[_Judged], products: _Products) -> Iterator[Pair]:
-    made: Counter[ItemId] = Counter()
-    for found in judged:
-        if max(made[found.one], made[found.other]) < _SUGGESTIONS_PER_ITEM and products.can_join(*found[:2]):
-            made.update(found[:2])
-            yield found.pair()
+def _suggestions(judged: list[_Judged], products: _Products, mine: str | None) -> list[Pair]:
+    """Each question is asked once, and about my item where it can be.
+
+    Two products that are both suggested for a third are not also suggested for each other.
+    """
+    made: Counter[tuple[ItemId, str]] = Counter()
+    partners: defaultdict[ItemId, set[ItemId]] = defaultdict(set)
+    chosen = set()
+    for found in sorted(judged, key=lambda found: mine not in found.shops):
+        ours, theirs = products.first_of(found.one), products.first_of(found.other)
+        is_asked = theirs in partners[ours] or not partners[ours].isdisjoint(partners[theirs])
+        has_room = max(made[place] for place in found.places) < _SUGGESTIONS_PER_ITEM
+        if has_room and not is_asked and products.can_join(found.one, found.other):
+            made.update(found.places)
+            partners[ours].add(theirs)
+            partners[theirs].add(ours)
+            chosen.add(found)
+    return [found.pair() for found in judged if found in chosen]

@@ -15,6 +15,9 @@ _LONG_CODE = 6
 _LONG_NAME = 5
 # More than this in a box is what one article holds, as with labels or capsules.
 _LARGEST_MULTIPACK = 12
+_LARGEST_CASE = 24
+_STEM = 5
+_PACK_OF_SEVERAL = "only one is a pack of several"
 _EDITIONS = frozenset(EDITIONS.values())
 _BUNDLES = frozenset({"bundle"})
 TELLING_WORDS = _EDITIONS | ACCESSORIES | ADD_ONS | SECOND_HAND
@@ -26,6 +29,30 @@ def doubt_of_condition(one: Features, other: Features) -> str | None:
     return None
 
 
+def are_unrelated(one: Features, other: Features) -> bool:
+    """Whether the names share no word, stem, code or measure. A single word each says too little to tell."""
+    ours, theirs = ({*side.codes, *filter(_is_telling, side.words)} for side in (one, other))
+    if not (ours and theirs) or len(ours) == len(theirs) == 1 or not ours.isdisjoint(theirs):
+        return False
+    return not _same_brand(one, other) and not any(
+        len(word) >= _STEM and word[:_STEM] in text.replace(" ", "")
+        for words, text in ((ours, other.text), (theirs, one.text))
+        for word in words
+        if "=" not in word
+    )
+
+
+def _is_telling(word: str) -> bool:
+    return len(word) > 1 and not word.startswith(("colour=", "size="))
+
+
+def doubt_of_multipack(one: Features, other: Features) -> str | None:
+    """Shops list six cans of 330 ml under the GTIN of one."""
+    fewer, more = sorted(largest_pack(side.attributes) for side in (one, other))
+    is_measured = any(kind in one.attributes and kind in other.attributes for kind in ("volume", "weight"))
+    return _PACK_OF_SEVERAL if is_measured and fewer == 1 < more <= _LARGEST_CASE else None
+
+
 def doubt_of_code(one: Features, other: Features, code: str, score: float) -> str | None:
     same_brand = _same_brand(one, other)
     if one.brand and other.brand and not same_brand:
@@ -33,7 +60,7 @@ def doubt_of_code(one: Features, other: Features, code: str, score: float) -> st
     is_model = one.model == other.model == code
     fewer, more = sorted(largest_pack(side.attributes) for side in (one, other))
     if fewer == 1 < more and (more <= _LARGEST_MULTIPACK or not is_model):
-        return "only one is a pack of several"
+        return _PACK_OF_SEVERAL
     # Beside a model of its own, a code may name a range, or what the product goes with.
     fits = [code in model or bool(twins([code], [model])) for model in (one.model, other.model) if model]
     ours, theirs = _own_codes(one, other), _own_codes(other, one)

@@ -74,7 +74,7 @@ class Features:
 
 
 def features_of(description: Description) -> Features:
-    name, brand, model = (_folded(text) for text in description[:3])
+    name, brand, model = (folded(text) for text in description[:3])
     brand, model = ("" if _squeezed(text) in PLACEHOLDERS else text for text in (brand, model))
     attributes, rest = read_attributes(name)
     stated = _model(model, description.name or "", rest)
@@ -128,7 +128,7 @@ def _model(stated: str, name: str, rest: str) -> str:
     return next((code for code in map(_squeezed, written) if may_be_code(code)), "")
 
 
-def _folded(text: str | None) -> str:
+def folded(text: str | None) -> str:
     plain = (text or "")[:_LONGEST_TEXT].casefold()
     if not plain.isascii():
         plain = _ACCENTS.sub("", unicodedata.normalize("NFKD", plain.translate(_SPELLINGS)))

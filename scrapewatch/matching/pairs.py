@@ -7,9 +7,16 @@ from typing import Literal, NamedTuple
 
 from scrapewatch.matching.attributes import disagreement
 from scrapewatch.matching.codes import digits_of, twins
-from scrapewatch.matching.doubts import doubt_of_code, doubt_of_condition, doubt_of_names
+from scrapewatch.matching.doubts import (
+    are_unrelated,
+    doubt_of_code,
+    doubt_of_condition,
+    doubt_of_multipack,
+    doubt_of_names,
+)
 from scrapewatch.matching.features import Description, Features, common_spellings, features_of
 
+SAME_GTIN = "the same GTIN"
 _LIKELY_NAME = 0.5
 
 Basis = Literal["gtin", "model", "name"]
@@ -34,16 +41,12 @@ class PairVerdict(NamedTuple):
     """How alike the names are, from 0 to 1."""
     code: str = ""
     """The model code that both give."""
+    is_bare: bool = False
+    """A GTIN is all that they have in common."""
 
 
 def compare(one: Description, other: Description) -> PairVerdict:
     return judge(features_of(one), features_of(other), lambda _: 1.0)
-
-
-def conflict(one: Description, other: Description) -> str | None:
-    """Why the two cannot be one product, if they cannot."""
-    verdict = compare(one, other)
-    return verdict.reason if verdict.likeness is Likeness.DIFFERENT else None
 
 
 def judge(one: Features, other: Features, weight: Weight) -> PairVerdict:
@@ -59,7 +62,10 @@ def judge(one: Features, other: Features, weight: Weight) -> PairVerdict:
     by: Basis
     code = ""
     if one.gtin and other.gtin:
-        by, reason, doubt = "gtin", "the same GTIN", None
+        if are_unrelated(one, other) and not doubt_of_condition(one, other):
+            reason = f"{SAME_GTIN}, but the names have nothing in common"
+            return PairVerdict(Likeness.LIKELY, "gtin", reason, score, is_bare=True)
+        by, reason, doubt = "gtin", SAME_GTIN, doubt_of_multipack(one, other)
     elif code := _shared_code(one, other):
         by, reason = "model", f"the same model code, {code.upper()}"
         doubt = doubt_of_code(one, other, code, score)

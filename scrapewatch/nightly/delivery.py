@@ -2,20 +2,25 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict
+from datetime import datetime
 from functools import partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from scrapewatch.history import ledger
 from scrapewatch.history.database import History
 from scrapewatch.history.outbox import Outbox
 from scrapewatch.model.errors import SettingsError
 from scrapewatch.model.wording import counted
-from scrapewatch.notify.digests import Sender
 from scrapewatch.notify.errors import DeliveryError
+from scrapewatch.notify.sender import Sender
 from scrapewatch.notify.webhook import Post
 from scrapewatch.project import Project
 from scrapewatch.sources.base import nearest
+from scrapewatch.sources.channels import DigestSettings
 from scrapewatch.sources.settings import Settings
+
+if TYPE_CHECKING:
+    from scrapewatch.digests import Digests
 
 _AWAY_OR_BUSY = (None, 421, 429, 502, 503, 504)
 
@@ -25,11 +30,19 @@ class Attempt(NamedTuple):
     error: DeliveryError | None
 
 
-def deliver(history: History, project: Project, post: Post) -> tuple[list[str], list[str]]:
-    """Returns sentences about what was sent, and about what could not be."""
+def deliver(
+    history: History, project: Project, post: Post, now: datetime | None = None
+) -> tuple[list[str], list[str]]:
+    """Returns sentences about what was sent, and about what could not be. Without `now`, no digest is sent."""
     settings, sent, warnings = project.settings, list[str](), list[str]()
-    sender = Sender(settings, project.environ, post)
-    queues = [_send_digests(Outbox(history), sender, name) for name in settings.channels]
+    sender, outbox = Sender(settings, project.environ, post), Outbox(history)
+    queues = [_send_alerts(outbox, sender, name) for name in settings.channels]
+    outbox.drop_digests_but([(each.channel, each.every.days) for each in settings.digests])
+    if now and settings.digests:
+        from scrapewatch.digests import Digests  # noqa: PLC0415 - it loads the report's code
+
+        digests = Digests(project, history, now)
+        queues += [_send_digests(digests, sender, each) for each in settings.digests]
     if settings.usage_channel:
         queues.append(_send_usage(history, sender, settings.usage_channel))
     for queue in queues:
@@ -64,11 +77,20 @@ def send_tests(project: Project, names: Sequence[str], post: Post) -> Iterator[A
         yield Attempt(f"a test message to `{name}`", error)
 
 
-def _send_digests(outbox: Outbox, sender: Sender, name: str) -> Iterator[Attempt]:
-    for digest in outbox.waiting_digests(name):
-        error = _error_of(partial(sender.send_digest, sender.settings.channels[name], digest))
-        outbox.record_attempt(digest.id, str(error) if error else None)
-        yield Attempt(f"{counted(len(digest.alerts), 'alert')} to `{name}`", error)
+def _send_alerts(outbox: Outbox, sender: Sender, name: str) -> Iterator[Attempt]:
+    for batch in outbox.waiting_batches(name):
+        error = _error_of(partial(sender.send_alerts, sender.settings.channels[name], batch))
+        outbox.record_attempt(batch.id, str(error) if error else None)
+        yield Attempt(f"{counted(len(batch.alerts), 'alert')} to `{name}`", error)
+
+
+def _send_digests(digests: "Digests", sender: Sender, settings: DigestSettings) -> Iterator[Attempt]:
+    """One that failed before goes first. The next is made only then, so a long outage ends in two messages."""
+    error = None
+    while not error and digests.is_due(settings):
+        if error := _error_of(partial(digests.send, settings, sender)):
+            digests.record_failure(settings, str(error))
+        yield Attempt(f"a digest to `{settings.channel}`", error)
 
 
 def _send_usage(history: History, sender: Sender, name: str) -> Iterator[Attempt]:

@@ -3,13 +3,13 @@
 import logging
 import smtplib
 import ssl
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field
 from email.message import EmailMessage
 from email.policy import SMTP
 from email.utils import formatdate, getaddresses, parseaddr
-from typing import Self
+from typing import NamedTuple, Self
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from scrapewatch.model.errors import SettingsError
@@ -27,6 +27,12 @@ _SERVER_ADVICE = "check the host and the port in the SMTP URL, and whether the p
 log = logging.getLogger(__name__)
 
 
+class Attachment(NamedTuple):
+    name: str
+    media_type: str
+    content: bytes
+
+
 @dataclass(frozen=True, slots=True)
 class Email:
     id: str
@@ -37,6 +43,7 @@ class Email:
     html: str | None = None
     headers: Mapping[str, str] = field(default_factory=dict)
     sender: str | None = None
+    attachments: Sequence[Attachment] = ()
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -131,6 +138,9 @@ def _compose(email: Email, sender: str) -> EmailMessage:
     message.set_content(email.text)
     if email.html:
         message.add_alternative(email.html, subtype="html")
+    for file in email.attachments:
+        main_type, _, subtype = file.media_type.partition("/")
+        message.add_attachment(file.content, maintype=main_type, subtype=subtype, filename=file.name)
     # Folding at the usual 78 columns would encode a long id or URL, which mailboxes then cannot read.
     message.policy = SMTP.clone(max_line_length=998)
     headers = {

@@ -9,7 +9,7 @@ from scrapewatch.project.folder import SETTINGS_FILE, Project
 
 def renamed_in_comparisons(project: Project, old: str, new: str) -> dict[Path, str]:
     """The new text of each file that names the source. Comments and layout stay."""
-    affected = [each for each in project.settings.compare if old in each.sources or old == each.rates]
+    affected = [each for each in project.settings.compare if old in each.all_sources]
     if not affected:
         return {}
     import tomlkit  # noqa: PLC0415 - every night loads this module, and only a rename needs it

@@ -77,6 +77,11 @@ class CompareSettings(Section):
         return self
 
     @property
+    def all_sources(self) -> tuple[str, ...]:
+        """The shops, and the source of the rates."""
+        return (*self.sources, self.rates) if isinstance(self.rates, str) else self.sources
+
+    @property
     def pairs_file(self) -> str:
         """Where in the project the user confirms and forbids pairs."""
         return f"compare/{self.name}.txt"

@@ -3,6 +3,7 @@
 
 /**
  * @typedef {{from: number, to: number | null, kind: "out" | "unchecked" | "gone" | "blank"}} Stretch One that goes on has no `to`.
+ * @typedef {{label: string, style: number, points: [number, number | null][]}} Line It has a gap where a value is null.
  * @typedef {object} Series Times are Unix seconds.
  * @property {[number, number][]} points Each value holds until the next.
  * @property {number | null} min
@@ -13,6 +14,7 @@
  * @property {number} [decimals] Of the minor unit. Browsers' own tables differ from ISO 4217.
  * @property {number} [until] The right edge. Default: the last check.
  * @property {Stretch[]} [stretches]
+ * @property {Line[]} [lines] Drawn in place of `points`, which then give the read-out. All share their moments.
  *
  * @typedef {object} ChartOptions
  * @property {(range: string) => Series | Promise<Series>} load Called with "30d", "1y" or "all".
@@ -24,12 +26,19 @@
  * @property {string} [timeZone] Default: the reader's.
  */
 
-/** @type {(host: Element, options: ChartOptions) => {refresh: () => Promise<void>}} */
+/** For minor units. @type {(currency: string, decimals: number) => (value: number) => string} */
 // `var` makes it a global that other classic scripts can call.
+var scrapewatchMoney = (currency, decimals) => {
+  const money = new Intl.NumberFormat("en", { style: "currency", currency, minimumFractionDigits: decimals });
+  return (value) => money.format(value / 10 ** decimals);
+};
+
+/** @type {(host: Element, options: ChartOptions) => {refresh: () => Promise<void>}} */
 var scrapewatchChart = (() => {
   const DAY = 86400;
   const RANGES = { "30d": "30 days", "1y": "1 year", all: "All time" };
   const STRETCHES = { out: "Out of stock", unchecked: "Not checked", gone: "Not listed", blank: "No value" };
+  const LINE_STYLES = 6;
   const HEIGHT = 260;
   const EDGE = { top: 12, right: 12, bottom: 28 };
 
@@ -47,9 +56,7 @@ var scrapewatchChart = (() => {
 
   /** @type {(series: Series) => (value: number) => string} */
   function defaultFormat({ currency, decimals = 2 }) {
-    if (!currency) return (value) => value.toLocaleString("en-GB");
-    const money = new Intl.NumberFormat("en", { style: "currency", currency, minimumFractionDigits: decimals });
-    return (value) => money.format(value / 10 ** decimals);
+    return currency ? scrapewatchMoney(currency, decimals) : (value) => value.toLocaleString("en-GB");
   }
 
   /** Round values that enclose `low` to `high`. @type {(low: number, high: number) => number[]} */
@@ -70,6 +77,7 @@ var scrapewatchChart = (() => {
       this.options = options;
       this.format = options.format ?? defaultFormat(series);
       this.points = series.points;
+      this.lines = series.lines ?? [];
       this.seen = Math.max(series.last_checked_at ?? 0, this.points[this.points.length - 1][0]);
       this.end = Math.max(series.until ?? 0, this.seen);
       this.start = Math.min(this.points[0][0], this.end - 3600);
@@ -95,23 +103,38 @@ var scrapewatchChart = (() => {
 
     legend() {
       const kinds = [...new Set(this.stretches.map(({ kind }) => kind))];
-      return kinds.map((kind) => html("span", { class: `chart-key ${kind}` }, STRETCHES[kind]));
+      const lines = this.lines.map(({ label, style }) => html("span", { class: `chart-key line line-${style % LINE_STYLES}` }, label));
+      return [...lines, ...kinds.map((kind) => html("span", { class: `chart-key ${kind}` }, STRETCHES[kind]))];
+    }
+
+    /** Each line's value at that moment, in words. @param {number} at */
+    valuesAt(at) {
+      return this.lines.map(({ points }) => {
+        const value = points.findLast(([moment]) => moment <= at)?.[1];
+        return value == null ? "–" : this.format(value);
+      });
+    }
+
+    /** The table's rows, the latest first. */
+    entries() {
+      if (this.lines.length) return this.lines[0].points.map(([at]) => ({ at, texts: this.valuesAt(at) })).reverse();
+      return [
+        ...this.points.map(([at, value]) => ({ at, texts: [this.format(value)] })),
+        ...this.stretches.map(({ from, to, kind }) => ({ at: from, texts: [STRETCHES[kind] + (to < Infinity ? ` until ${this.date(to)}` : "")] })),
+      ].sort((a, b) => b.at - a.at);
     }
 
     table() {
-      const entries = [
-        ...this.points.map(([at, value]) => ({ at, text: this.format(value) })),
-        ...this.stretches.map(({ from, to, kind }) => ({ at: from, text: STRETCHES[kind] + (to < Infinity ? ` until ${this.date(to)}` : "") })),
-      ].sort((a, b) => b.at - a.at);
-      const rows = entries.map(({ at, text }) => html("tr", {}, html("td", {}, this.date(at)), html("td", {}, text)));
-      const head = html("tr", {}, html("th", {}, "From"), html("th", {}, this.options.label ?? "Price"));
+      const labels = this.lines.length ? this.lines.map(({ label }) => label) : [this.options.label ?? "Price"];
+      const rows = this.entries().map(({ at, texts }) => html("tr", {}, ...[this.date(at), ...texts].map((text) => html("td", {}, text))));
+      const head = html("tr", {}, ...["From", ...labels].map((label) => html("th", {}, label)));
       const table = html("table", {}, html("thead", {}, head), html("tbody", {}, ...rows));
       return html("details", {}, html("summary", {}, "Show as a table"), table);
     }
 
     /** @param {number} width */
     scales(width) {
-      const values = this.points.map(([, value]) => value).concat(this.options.target ?? []);
+      const values = [this, ...this.lines].flatMap(({ points }) => points.flatMap(([, value]) => value ?? [])).concat(this.options.target ?? []);
       const levels = ticks(Math.min(...values), Math.max(...values));
       const left = 14 + 7 * Math.max(...levels.map((level) => this.format(level).length));
       const [low, high] = [levels[0], levels[levels.length - 1]];
@@ -147,14 +170,21 @@ var scrapewatchChart = (() => {
 
     /** @param {ReturnType<View["scales"]>} scales */
     marks({ left, right, floor, x, y }) {
-      const [[first, opening], ...rest] = this.points;
-      const line = `M${x(first)} ${y(opening)}${rest.map(([at, value]) => `H${x(at)}V${y(value)}`).join("")}H${x(this.seen < this.end ? this.seen : this.edge)}`;
+      const end = this.seen < this.end ? this.seen : this.edge;
+      /** @param {Line["points"]} points */
+      const steps = (points) => points.map(([at, value], place) => {
+        if (value === null) return "";
+        const start = points[place - 1]?.[1] == null ? `M${x(at)} ` : "V";
+        return `${start}${y(value)}H${x(points[place + 1]?.[0] ?? end)}`;
+      }).join("");
+      if (this.lines.length) return this.lines.map(({ points, style }) => svg("path", { class: `chart-line line-${style % LINE_STYLES}`, d: steps(points) }));
+      const line = steps(this.points);
       const { target } = this.options;
       const aim = target == null ? [] : [
         svg("path", { class: "chart-target", d: `M${left} ${y(target)}H${right}` }),
         svg("text", { x: left + 6, y: y(target) - 6 }, `Target ${this.format(target)}`),
       ];
-      const area = svg("path", { class: "chart-area", d: `${line}V${floor}H${x(first)}Z` });
+      const area = svg("path", { class: "chart-area", d: `${line}V${floor}H${x(this.points[0][0])}Z` });
       return [area, svg("path", { class: "chart-line", d: line }), ...aim];
     }
 
@@ -186,8 +216,9 @@ var scrapewatchChart = (() => {
         const note = stretch ? `${when} · ${STRETCHES[stretch.kind]}` : when;
         fill(dot, { cx: scales.x(Math.min(at, this.seen)), cy: scales.y(value) }, []);
         fill(rule, { d: `M${scales.x(at)} ${EDGE.top}V${scales.floor}` }, []);
-        fill(plot, { "aria-valuenow": index, "aria-valuetext": `${this.format(value)}, ${note}` }, []);
-        tip.replaceChildren(html("strong", {}, this.format(value)), note);
+        const values = this.lines.length ? this.valuesAt(at).map((text, place) => `${this.lines[place].label} ${text}`) : [this.format(value)];
+        fill(plot, { "aria-valuenow": index, "aria-valuetext": [...values, note].join(", ") }, []);
+        tip.replaceChildren(...values.map((text) => html("strong", {}, text)), note);
         tip.style.left = `${scales.x(at)}px`;
         tip.classList.toggle("flipped", scales.x(at) > width / 2);
       };

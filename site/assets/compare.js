@@ -60,7 +60,7 @@
   function seriesOf({ lines, checked }, range) {
     const start = Math.max(facts.until - RANGE_DAYS[range] * 86400, Math.min(...lines.map(({ points }) => points[0][0])));
     const moments = [...new Set([start, ...lines.flatMap(({ points }) => points.map(([at]) => at))])].filter((at) => at >= start).sort((a, b) => a - b);
-    const cut = lines.map(({ label, points }) => ({ label, points: moments.map((at) => [at, points.findLast(([since]) => since <= at)?.[1] ?? null]) }));
+    const cut = lines.map(({ points, ...line }) => ({ ...line, points: moments.map((at) => [at, points.findLast(([since]) => since <= at)?.[1] ?? null]) }));
     const lowest = moments.map((at, place) => [at, Math.min(...cut.map(({ points }) => points[place][1] ?? Infinity))]);
     const points = lowest.filter(([, price]) => price < Infinity);
     const prices = points.map(([, price]) => price);
@@ -78,9 +78,13 @@
 
   async function addChart({ place }, cell) {
     const host = element("div");
-    cell.prepend(element("p", { className: "small muted" }, "The figures are those of the lowest price in stock. A line has a gap where its shop had none."), host);
+    const note = element("p", { className: "small muted" });
+    cell.prepend(note, host);
     const loading = load(`charts-${Math.floor(place / facts.rowsAFile)}.js`).then((charts) => charts[place % facts.rowsAFile]);
-    const currency = (await loading.catch(() => null))?.currency;
+    const { currency, unit, is_converted: isConverted } = (await loading.catch(() => null)) ?? {};
+    note.append(`Each line is a shop’s ranked figure${unit ? ` for one ${unit}` : ""}, with a gap where it had none in stock. `);
+    if (isConverted) note.append("The whole line is at today’s rate, so each step is the shop’s own. ");
+    note.append("Current, minimum and maximum are those of the lowest.");
     scrapewatchChart(host, {
       label: "Lowest price",
       timeZone: "UTC",

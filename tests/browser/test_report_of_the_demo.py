@@ -53,7 +53,7 @@ def biggest_drop():
 def test_a_reader_finds_the_biggest_drop_and_opens_its_chart(front):
     name = biggest_drop()
     prices = [day[name].price for day in MONTH if name in day]
-    drop = front.locator("#drops li").filter(has_not_text="demo-rival").first
+    drop = front.locator("#drops li").filter(has_not_text=re.compile("demo-rival|demo-abroad")).first
     expect(drop).to_contain_text(f"£{prices[-2]} → £{prices[-1]}")
     drop.get_by_role("link", name=name).click()
     expect(front.locator("h1")).to_have_text(name)

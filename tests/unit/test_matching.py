@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from scrapewatch.matching import Description, Likeness, compare, conflict, match_catalogues
+from scrapewatch.matching import Description, Likeness, compare, match_catalogues
 
 GTIN, OTHER_GTIN = "4006381333931", "5012345678900"
 
@@ -59,11 +59,31 @@ def test_one_product_in_two_spellings_is_the_same(one, other):
 )
 @pytest.mark.parametrize("codes", [{}, {"brand": "Nimbus", "model": "N-100"}, {"gtin": GTIN}])
 def test_attributes_that_disagree_forbid_a_match(one, other, reason, codes):
-    assert conflict(Description(one, **codes), Description(other, **codes)) == reason
+    verdict = compare(Description(one, **codes), Description(other, **codes))
+    assert (verdict.likeness, verdict.reason) == (Likeness.DIFFERENT, reason)
 
 
 def test_other_gtins_forbid_a_match():
-    assert conflict(Description("Alder Kettle", gtin=GTIN), Description("Alder Kettle", gtin=OTHER_GTIN))
+    kettles = [Description("Alder Kettle", gtin=gtin) for gtin in (GTIN, OTHER_GTIN)]
+    assert likeness(*kettles) is Likeness.DIFFERENT
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "expected"),
+    [
+        ("Fernwick Birch Toaster", "The Salt Road, a novel", Likeness.LIKELY),
+        ("Toaster, black", "Garden hose with reel, black", Likeness.LIKELY),
+        ("Brook Cola 6 x 330 ml", "Brook Cola 330 ml", Likeness.LIKELY),
+        ("Fernwick Alder Kettle", "Wasserkocher von Fernwick", Likeness.SAME),
+        ("Electric kettle 1.7 l", "Bouilloire sans fil 1,7 L", Likeness.SAME),
+        ("Milk chocolate bar", "Tablette de chocolat", Likeness.SAME),
+        ("Tooth brush heads", "Toothbrush refills", Likeness.SAME),
+        ("AA batteries, 4 pack", "AA batteries", Likeness.SAME),
+        ("Alder Kettle", None, Likeness.SAME),
+    ],
+)
+def test_one_gtin_is_sure_unless_the_names_speak_against_it(one, other, expected):
+    assert likeness(Description(one, gtin=GTIN), Description(other, gtin=GTIN)) is expected
 
 
 @pytest.mark.parametrize(
@@ -140,6 +160,48 @@ def test_a_forbidden_pair_is_not_joined_through_a_third_shop():
     found = match_catalogues(items, forbidden=[link], earlier=[link])
     assert [len(set(link) & set(match.items)) for match in found.matches] == [1]
     assert found.suggestions == []
+
+
+def test_an_earlier_match_of_unrelated_goods_under_one_gtin_ends():
+    items = {
+        ("a", "1"): Description("Birch Toaster", gtin=GTIN),
+        ("b", "1"): Description("A novel", gtin=GTIN),
+    }
+    found = match_catalogues(items, earlier=[tuple(items)])
+    assert (found.matches, len(found.suggestions)) == ([], 1)
+
+
+def test_gtins_hold_between_shops_that_write_two_languages():
+    names = {"garden hose": "Schlauch", "steel pan": "Pfanne", "desk lamp": "Leuchte", "tea cup": "Tasse"}
+    items = {
+        (shop, name): Description(name, gtin=f"400638133393{number}")
+        for number, both in enumerate([*names.items(), ("bread knife", "Messer")])
+        for shop, name in zip("ab", both, strict=True)
+    }
+    assert len(match_catalogues(items).matches) == 5
+
+
+@pytest.mark.parametrize("earlier", [[], [(("a", "Enamel Jug"), ("c", "Enamel Jug"))]])
+def test_forbidding_a_pair_leaves_my_other_matches(earlier):
+    items = catalogues(a=["Enamel Jug"], b=["Enamel Jug"], c=["Enamel Jug"], mine=["Jug, Enamel"])
+    forbidden = [(("mine", "Jug, Enamel"), ("c", "Enamel Jug"))]
+    (match,) = match_catalogues(items, forbidden=forbidden, earlier=earlier, mine="mine").matches
+    assert [shop for shop, _ in match.items] == ["a", "b", "mine"]
+
+
+def test_confirming_a_pair_of_two_sizes_leaves_my_other_matches():
+    large, small = "Paper Filters 100 pack", "Paper Filters 40 pack"
+    items = catalogues(a=[large, small], c=[small], mine=[large])
+    (match,) = match_catalogues(items, confirmed=[(("mine", large), ("c", small))], mine="mine").matches
+    assert match.items == [("a", large), ("c", small), ("mine", large)]
+
+
+@pytest.mark.parametrize("third", ["Nimbus Printer HL2350DW", "Nimbus Printer HL2350DN"])
+def test_a_suggestion_is_not_repeated_for_each_pair_of_shops(third):
+    items = catalogues(a=["Nimbus Printer HL2350DW"], b=[third], mine=["Nimbus Printer HL2350D"])
+    found = match_catalogues(items, mine="mine")
+    assert len(found.suggestions) == 2 - len(found.matches)
+    assert all("mine" in (pair.one[0], pair.other[0]) for pair in found.suggestions)
 
 
 def test_a_vague_offer_does_not_join_two_that_disagree():
