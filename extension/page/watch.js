@@ -69,8 +69,7 @@ class WatchForm {
 
   /** @param {Watch} watch */
   #status(watch) {
-    const style = { currency: this.currency, minimumFractionDigits: this.digits };
-    const price = (watch.target_price_cents / this.unit).toLocaleString("en", { style: "currency", ...style });
+    const price = scrapewatchMoney(this.currency, this.digits)(watch.target_price_cents);
     const isPaused = watch.status === "paused";
     const badge = element("span", { className: isPaused ? "badge" : "badge good" }, isPaused ? "Paused" : "Watching");
     return element("p", { role: "status" }, badge, " ", link(`/watches/${watch.watch_id}`, `for ${price} or less`));

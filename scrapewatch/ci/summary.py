@@ -1,6 +1,6 @@
 """A night as Markdown, for the job summary: what moved and what failed."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from scrapewatch.diff.nested import split_prices
 from scrapewatch.diff.words import excerpt, is_text_edit, marked
@@ -14,6 +14,7 @@ from scrapewatch.model.records import LoggedChange, Run
 from scrapewatch.model.runs import Check, Failure
 from scrapewatch.model.values import Value, to_json
 from scrapewatch.model.wording import clipped, counted
+from scrapewatch.project import Project
 from scrapewatch.sources.shape import Shape
 from scrapewatch.triage import FIRST_GUESS, LiveCheck, ResultGroup, Results
 
@@ -23,15 +24,20 @@ MAX_BYTES = 1_000_000
 _SHORT, _LONG = 80, 600
 
 
-def summary_of(history: History, after_generation: int | None = None, in_use: Collection[str] = ()) -> str:
-    """Covers the latest day, any earlier run since that generation, and the present state of `in_use`."""
+def summary_of(history: History, after_generation: int | None = None, project: Project | None = None) -> str:
+    """Covers the latest day, any earlier run since that generation, and the project's present state."""
     runs, last = reading.runs(history), lineage.latest_run(history)
     first = last if after_generation is None else lineage.first_run_after(history, after_generation)
+    in_use = project.source_files() if project else {}
     blocks = [f"> {note.text}" for note in lineage.notes(history)]
     if runs and first <= last:
         first = min(first, latest_period(runs).runs[0].id)
         period, shapes = Period([run for run in runs if run.id >= first]), reading.shapes(history)
         blocks += _sources(period, [check for check in Period(runs).checks if check.source in in_use])
+        if project and project.settings.compare:
+            from scrapewatch.report.compare.job_summary import comparison_blocks  # noqa: PLC0415
+
+            blocks += comparison_blocks(project, history, _code)
         blocks += [block for run in reversed(period.runs) for block in _run(history, run, shapes)]
     else:
         blocks.append("No run was recorded.")

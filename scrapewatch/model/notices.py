@@ -1,4 +1,4 @@
-"""What the nightly run tells people: alerts, and the digests in which they travel."""
+"""What the nightly run tells people: alerts, and the batches in which they travel."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -27,6 +27,6 @@ class Alert:
 
 
 @dataclass(frozen=True, slots=True)
-class Digest:
+class AlertBatch:
     id: str
     alerts: list[Alert]

@@ -21,8 +21,10 @@ from scrapewatch.project import Project
 from scrapewatch.sources.settings import Settings
 
 
-def commit(history: History, project: Project, started: datetime, crawls: Sequence[Crawl]) -> list[str]:
-    """Returns the mistakes that the project's comparisons met."""
+def commit(
+    history: History, project: Project, started: datetime, crawls: Sequence[Crawl]
+) -> tuple[list[str], list[str]]:
+    """Returns the mistakes that the project's comparisons met, and their warnings."""
     with history.transaction():
         run = RunWriter(history, started)
         pruner = Pruner(history, project.settings.retention, started)
@@ -31,7 +33,7 @@ def commit(history: History, project: Project, started: datetime, crawls: Sequen
                 source = _record(run, project.settings, crawl)
             pruner.prune(source, crawl.source.kind.holds_texts)
         if not project.settings.compare:
-            return []
+            return [], []
         # The matcher takes long to import, and most projects compare nothing.
         from scrapewatch.nightly.comparisons import update_comparisons  # noqa: PLC0415
 

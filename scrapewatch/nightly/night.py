@@ -36,7 +36,7 @@ _SOURCES_AT_ONCE = 100
 class Night:
     findings: list[Findings]
     sent: list[str]
-    """A sentence for each digest that a channel took."""
+    """A sentence for each message that a channel took."""
     warnings: list[str]
     not_due: dict[str, datetime] = field(default_factory=dict)
     """The sources that were passed over, each with the time at which it is due."""
@@ -81,9 +81,9 @@ def scrape(
         crawls = _crawl_side_by_side(due, context, history)
         save_waits(history, client.waits(), now + timedelta(seconds=client.clock.monotonic() - started))
         backdated = _backdated(now, latest_start(history))
-        mistakes = commit(history, project, now, crawls) if crawls else []
-        sent, unsent = deliver(history, project, client.post)
-        warnings = [*sorted(context.warnings), *backdated, *unsent]
+        mistakes, unranked = commit(history, project, now, crawls) if crawls else ([], [])
+        sent, unsent = deliver(history, project, client.post, now)
+        warnings = [*sorted(context.warnings), *backdated, *unranked, *unsent]
         return Night([each.findings for each in crawls], sent, warnings, not_due, mistakes)
 
 

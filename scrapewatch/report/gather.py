@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from scrapewatch.history import History, lineage, reading
 from scrapewatch.model.doubts import LoggedDoubt
@@ -15,6 +15,9 @@ from scrapewatch.model.runs import Check
 from scrapewatch.project import Project
 from scrapewatch.report.timeline import Calendar
 from scrapewatch.sources.shape import Shape
+
+if TYPE_CHECKING:
+    from scrapewatch.report.compare.table import ComparisonTable
 
 RECENT_RUNS = 30
 
@@ -93,6 +96,14 @@ class ReportData:
     @cached_property
     def shapes(self) -> dict[str, Shape]:
         return {name: source.shape for name, source in self.sources.items()}
+
+    @cached_property
+    def comparisons(self) -> list["ComparisonTable"]:
+        if not self.project.settings.compare:
+            return []
+        from scrapewatch.report.compare.table import comparison_tables  # noqa: PLC0415 - loads the matcher
+
+        return comparison_tables(self)
 
     @cached_property
     def recent_runs(self) -> list[Run]:

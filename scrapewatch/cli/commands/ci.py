@@ -91,7 +91,7 @@ def summary(after: int | None) -> None:
     if warning := size_warning(project.public):
         click.echo(f"> **Warning:** {warning}\n")
     with History.for_reading(project.history_file) as history:
-        click.echo(printable(summary_of(history, after, project.source_files())))
+        click.echo(printable(summary_of(history, after, project)))
 
 
 COMMANDS = [restore, backup, archive, triage, summary]

@@ -4,9 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from scrapewatch.model.values import to_json
-from scrapewatch.report.compare.table import ComparisonTable, comparison_tables
 from scrapewatch.report.downloads.changes import write_changes
-from scrapewatch.report.downloads.comparisons import write_comparison_data
 from scrapewatch.report.downloads.items import SourceDownload, write_items
 from scrapewatch.report.downloads.recordings import Recording, copy_recordings, copy_screenshots
 from scrapewatch.report.downloads.run_summary import run_summary
@@ -23,7 +21,6 @@ class Downloads:
     """Of each file, by its path in data/."""
     recordings: list[Recording]
     screenshots: dict[str, str]
-    comparisons: list[ComparisonTable]
 
     @property
     def rows(self) -> int:
@@ -36,10 +33,11 @@ def write_downloads(report: ReportData, folder: Path) -> Downloads:
     with writing_workbook(data / "scrapewatch.xlsx") as workbook:
         sources = {name: write_items(report, each, folder, workbook) for name, each in report.sources.items()}
         changes, changes_of_the_day = write_changes(report, data, workbook)
-        comparisons = comparison_tables(report)
-        for table in comparisons:
+        for table in report.comparisons:
+            from scrapewatch.report.downloads.comparisons import write_comparison_data  # noqa: PLC0415
+
             write_comparison_data(table, folder, workbook)
     sizes = {file.relative_to(data).as_posix(): file.stat().st_size for file in data.rglob("*")}
     recordings = copy_recordings(report.project.recordings, report.sources, folder)
     screenshots = copy_screenshots(report.project.recordings, report.sources, folder)
-    return Downloads(sources, changes, changes_of_the_day, sizes, recordings, screenshots, comparisons)
+    return Downloads(sources, changes, changes_of_the_day, sizes, recordings, screenshots)

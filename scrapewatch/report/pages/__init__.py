@@ -7,7 +7,6 @@ from scrapewatch.report.downloads import Downloads
 from scrapewatch.report.gather import ReportData
 from scrapewatch.report.pages.actions import Actions
 from scrapewatch.report.pages.articles import Article, read_site
-from scrapewatch.report.pages.comparisons import write_comparison_page
 from scrapewatch.report.pages.feeds import write_feeds
 from scrapewatch.report.pages.front import write_front_page
 from scrapewatch.report.pages.net import NET_DAYS, write_net_pages
@@ -22,7 +21,9 @@ def write_pages(report: ReportData, downloads: Downloads, folder: Path) -> None:
     site = PageWriter(folder, report.project.root / "templates", _shared(report, articles))
     write_net_pages(report, site)
     write_source_pages(report, site, downloads)
-    for table in downloads.comparisons:
+    for table in report.comparisons:
+        from scrapewatch.report.pages.comparisons import write_comparison_page  # noqa: PLC0415
+
         write_comparison_page(report, site, table)
     write_run_pages(report, site)
     write_tests_page(report, site)
@@ -55,5 +56,6 @@ def _shared(report: ReportData, articles: list[Article]) -> dict[str, object]:
         "sources": report.sources,
         "articles": articles,
         "comparison_names": [each.name for each in settings.compare],
+        "comparisons": report.comparisons,
         "net_days": NET_DAYS,
     }

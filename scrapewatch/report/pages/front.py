@@ -7,7 +7,6 @@ from scrapewatch.model.records import LoggedAlert
 from scrapewatch.model.runs import Check
 from scrapewatch.report.downloads import Downloads
 from scrapewatch.report.gather import RECENT_RUNS, ReportData, SourceState
-from scrapewatch.report.pages.comparisons import front_page_summary
 from scrapewatch.report.pages.doubts import shown_doubts
 from scrapewatch.report.pages.moves import FRONT_PAGE, movement
 from scrapewatch.report.pages.queries import QUERIES
@@ -56,7 +55,6 @@ def write_front_page(report: ReportData, site: PageWriter, downloads: Downloads)
         everything=day_link(day),
         tests=tests_badges(tests.results) if tests and tests.run >= first else [],
         downloads=downloads,
-        comparisons=[front_page_summary(table) for table in downloads.comparisons],
         queries=QUERIES,
         run_count=len(report.runs),
         activity=report.runs[-RECENT_RUNS:],

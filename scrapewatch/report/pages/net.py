@@ -21,7 +21,7 @@ NET_DAYS = (7, 30)
 def write_net_pages(report: ReportData, site: PageWriter) -> None:
     for days in NET_DAYS:
         period = latest_period(report.runs, timedelta(days - 1) + DAY_LENGTH)
-        moved = movement(report, _net_changes(report, period), FULL_PAGE)
+        moved = movement(report, net_changes_in(report, period), FULL_PAGE)
         compared = {c.source for c in period.all_checks if c.stored and not c.baseline}
         site.write(
             f"changes/{days}-days.html",
@@ -36,10 +36,10 @@ def write_net_pages(report: ReportData, site: PageWriter) -> None:
         )
         if moved.is_cut:
             path = site.folder / "changes" / f"{days}-days.csv"
-            write_changes_csv(path, _net_changes(report, period), report.shapes)
+            write_changes_csv(path, net_changes_in(report, period), report.shapes)
 
 
-def _net_changes(report: ReportData, period: Period) -> Iterator[LoggedChange]:
+def net_changes_in(report: ReportData, period: Period) -> Iterator[LoggedChange]:
     for _, of_one_item in groupby(reading.changes_by_item(report.history, period.runs), attrgetter("item")):
         changes = list(of_one_item)
         if shape := report.shapes.get(changes[0].source):
