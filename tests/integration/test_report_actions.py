@@ -20,7 +20,7 @@ ON_GITHUB = {
 
 @pytest.fixture
 def held(scratch, site):
-    scratch.source(SOURCE.format(url=site.url))
+    scratch.source(SOURCE.format(url=site.url) + "expect.min_rows = 10")
     for count in (20, 2):
         site.routes["/"] = html(
             "".join(f'<li id="{sku}"><b class="price">£5</b></li>' for sku in range(count))

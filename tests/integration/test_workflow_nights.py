@@ -183,7 +183,7 @@ def test_a_job_killed_before_saving_repeats_the_same_ids(owner):
 def test_the_inputs_accept_a_held_run_and_choose_sources_and_dead_tests_stop_no_report(owner):
     owner.had_nights(40)
     owner.shop(items=2)
-    assert owner.play_until_saved(sources="shop").failed == [SCRAPE]
+    assert "keep their last values" in owner.play_until_saved(sources="shop").log
     owner.repository.source(SOURCE.format(url=owner.site.url), "copy")
     owner.repository.source(SOURCE.format(url=owner.site.url), "unwanted")
     owner.repository.write("tests/conftest.py", "import os; os._exit(1)")
