@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
 
-from scrapewatch.formats.fields import search
+from scrapewatch.formats.line_filters import finds, without_bars
 from scrapewatch.model.values import Money, Row, Value, currency_column, digest, is_number
 from scrapewatch.sources.alerts import AlertRule, pattern_in
 from scrapewatch.sources.fields import FieldSpec
@@ -115,7 +115,9 @@ def _shows_any(phrases: Iterable[str], row: Row) -> bool:
     for phrase in phrases:
         pattern = pattern_in(phrase)
         for text in _texts(row):
-            if search(f"(?im){pattern}", text) if pattern else folded(phrase) in folded(text):
+            if pattern and finds(f"(?im){pattern}", text):
+                return True
+            if folded(without_bars(phrase)) in folded(without_bars(text)):
                 return True
     return False
 

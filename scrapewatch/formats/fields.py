@@ -66,9 +66,11 @@ def search(pattern: str, text: str) -> regex.Match[str] | None:
     try:
         return _compiled(pattern).search(text, timeout=PATTERN_SECONDS)
     except TimeoutError:
-        raise DefectError(
-            f"the pattern {pattern!r} took over {PATTERN_SECONDS} s on one value", "simplify it"
-        ) from None
+        raise too_slow(pattern, PATTERN_SECONDS) from None
+
+
+def too_slow(pattern: str, seconds: int) -> DefectError:
+    return DefectError(f"the pattern {pattern!r} took over {seconds} s on one value", "simplify it")
 
 
 def _as_text(value: object) -> str:

@@ -44,14 +44,15 @@ def one(importing):
 
     def source(watch, files=()):
         usual = {"changedetection.json": {"settings": SETTINGS}, "1/watch.json": UNTOUCHED | watch}
-        return importing.file(zipped(usual | dict(files)), "backup.zip").get("kettle")
+        found = importing.file(zipped(usual | dict(files)), "backup.zip")
+        return found.get("kettle") or found.get("_kettle")
 
     return source
 
 
 def test_a_plain_watch_gets_the_default_interval_and_no_remark(one, importing):
     source = {"url": URL, "format": "text", "about": "Kettle", "every": "3h", "alerts": [{"when": "changed"}]}
-    assert one({}) == source
+    assert one({"conditions": {}, "headers": []}) == source | {"select": "body"}
     assert "not carried" not in importing.text
 
 
@@ -117,6 +118,7 @@ def test_the_browser_keeps_its_steps_but_not_what_they_type(one, importing):
     [
         ({}, [RESTOCKED, {"when": "changed", "fields": ["price"]}]),
         ({"price_change_min": 39.99}, [RESTOCKED, {"when": "at_or_below", "target": 39.99}]),
+        ({"price_change_max": 120}, [RESTOCKED, {"when": "at_or_above", "target": 120}]),
         (
             {"in_stock_processing": "all_changes", "follow_price_changes": False},
             [RESTOCKED, {"when": "sold_out"}],
@@ -134,24 +136,25 @@ def test_price_limits(one, limits, rules):
 
 def test_json_is_known_by_its_filters(one):
     source = one({"include_filters": ["json:$.price", "jq:.stock[0]"], "notification_muted": True})
-    assert source["rows"].startswith("[[price, stock[0]]]")
+    assert source["select"] == ["json:price", "json:stock[0]"]
     assert source["alerts"] == [{"when": "changed", "channels": []}]
 
 
 @pytest.mark.parametrize(
     ("watch", "remark"),
     [
-        ({"extract_text": ["/\\d+/"]}, "not carried over: Extract text"),
-        ({"trigger_text": ["sale", "/\\d+%/"]}, "so every change alerts"),
+        ({"trigger_text": ["sale", "/(/"]}, "no regular expression"),
+        ({"include_filters": ["json:$..price"]}, "it is more than a plain path"),
+        ({"render_anchor_tag_content": True}, "the addresses of links"),
         ({"ignore_text": ["/a.*b/s"]}, "a pattern is tried on one line at a time"),
         ({"include_filters": ["xpath://p[matches(., 'a')]/lower-case(.)"]}, "neither CSS nor XPath 1.0"),
-        ({"filter_text_removed": False}, "added, removed or replaced lines"),
+        ({"filter_text_replaced": False}, "added, removed or replaced lines"),
         ({"notification_urls": ["tgram://hunter2"]}, "its own notifications"),
-        ({"processor": "restock_diff", "restock_settings": {"price_change_max": 9}}, "the upper price limit"),
+        ({"processor": "restock_diff", "restock": {"in_stock": True}}, "a watch of stock alone"),
         ({"restock_settings": {"price_change_min": float("nan")}}, "a price limit is no number"),
         ({"paused": True}, "wrote scrapers/_kettle.toml"),
         ({"url": URL + "/{% now 'utc' %}"}, "not imported: its address is a template"),
-        ({"url": f"source:{URL}"}, "not imported: it compares the page's markup"),
+        ({"content-type": "image/png"}, "not imported: its address is that of a file that is no text"),
         ({"method": "POST", "body": "hunter2"}, "not imported: it is no GET request"),
         ({"processor": "image_ssim_diff"}, "not imported: it uses the processor"),
         ({"ignore_text": [{"hunter2": 1}]}, "not imported: its settings are not as expected"),

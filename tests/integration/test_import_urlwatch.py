@@ -4,7 +4,7 @@ import pytest
 from support.imports import Importing
 from support.site import as_json, html
 
-from scrapewatch.assist.importing.json_paths import as_jmespath
+from scrapewatch.assist.importing.selectors import from_json_path
 
 URL = "https://shop.example/hours"
 
@@ -62,21 +62,26 @@ def test_filters_keep_their_meaning(site, scratch, one, importing, filters, text
 @pytest.mark.parametrize(
     ("lines", "remark"),
     [
-        ("filter: [re.sub: a]", "the filter `re.sub`"),
+        ("filter: [re.sub: a, css: p, html2text]", "`re.sub`: a source would see other lines"),
+        ("filter: [shellpipe: tidy, grep: b]", "`grep`: a source would see other lines"),
         (
             "filter: [html2text, re.sub: a, grep: b]",
             "`grep`: it searches what an earlier filter has rewritten",
         ),
-        ("filter: [grep: price, html2text]", "`grep`: it searches lines of markup"),
-        ("filter: [grep: <b>]", "`grep`: it looks for markup"),
+        ("filter: [html2text, grep: '^  Price']", "it counts on the layout of lines"),
+        ("filter: [html2text, grep: '^## ']", "it counts on the layout of lines"),
         ("filter: [html2text, grep: (]", "'(': it is too long, or no regular expression"),
-        ("filter: [css: 'p:contains(x)']", "'p:contains(x)': it is neither CSS nor XPath"),
+        ("filter: [css: 'p:matches(x)']", "'p:matches(x)': it is neither CSS nor XPath"),
         ("filter: [css: p, xpath: //b, html2text]", "`xpath`: it cannot be joined"),
         ("filter: [css: {selector: p, maxitems: 1}]", "`maxitems` of the filter `css`"),
         ("filter: [css: a.download]", "the comparison of markup"),
         ("filter: [jq: '.a | length']", "`jq`: it is more than a plain path"),
-        ("filter: [format-json, grep: price]", "'price': the source reads JSON"),
-        ("additions_only: true", "`additions_only`"),
+        ("filter: [xpath: '//p[@a and tokenize(.)]']", "it is neither CSS nor XPath"),
+        ("diff_filter: [grep: '^\\+.*sale']", "`diff_filter`"),
+        (
+            "use_browser: true\nwait_for_selector: {selector: p, state: hidden}",
+            "only wait for what is visible",
+        ),
         ("headers: {User-Agent: Mozilla}", "the header 'User-Agent'"),
         ("use_browser: true\nwait_for_timeout: 9000", "the browser step to wait '9000'"),
     ],
@@ -125,6 +130,7 @@ def test_the_door_the_pause_and_the_request_are_carried(importing):
     assert found["_b"] == {
         "url": f"{URL}?q=a+b",
         "format": "text",
+        "select": "body",
         "timeout": 90,
         "about": "Our shop",
         "headers": {"Accept-Language": "de"},
@@ -139,7 +145,7 @@ def test_the_door_the_pause_and_the_request_are_carried(importing):
         ("/fees.PDF", "[]", "pdf", ["changed"]),
         ("/fees", "[pdf2text, grepi: Page]", "pdf", ["changed"]),
         ("/blog/feed/", "[]", "feed", ["new_item", "changed"]),
-        ("/news", "[xpath: {path: //item/title, method: xml}]", "feed", ["new_item", "changed"]),
+        ("/news", "[xpath: {path: //item/title, method: xml}]", "text", ["changed"]),
         ("/feedback", "[]", "text", ["changed"]),
     ],
 )
@@ -163,7 +169,7 @@ def test_a_part_of_json_is_watched_and_its_absence_is_a_fault(site, scratch, one
     [
         (".", "@"),
         (".[0].tag_name", "@[0].tag_name"),
-        ("$.items[*]['unit price']", 'items[*]."unit price"'),
+        ("$.items[*]['unit price']", 'items.not_null([*], *)[*]."unit price"'),
         ('."größe"[-1]', '"gr\\u00f6\\u00dfe"[-1]'),
         ("$..price", None),
         (".a, .b", None),
@@ -171,7 +177,7 @@ def test_a_part_of_json_is_watched_and_its_absence_is_a_fault(site, scratch, one
     ],
 )
 def test_plain_paths_are_translated(path, expression):
-    assert as_jmespath(path) == expression
+    assert from_json_path(path) == (expression and f"json:{expression}")
 
 
 def test_secrets_become_variables_that_work(site, scratch, importing):
@@ -184,12 +190,14 @@ def test_secrets_become_variables_that_work(site, scratch, importing):
     everything = importing.text + str(importing.written)
     assert [word for word in ("anna", "hunter2", "k3y", "01234", "-secret") if word in everything] == []
     assert "add `publish_private = true`" in importing.written["_shop-example-hours"]
+    scratch.source("publish_private = true\n" + importing.written["_stock"], "stock")
     values = {"USER": "anna", "PASSWORD": "hunter2", "API_KEY": "k3y-value", "APPID": "id", "X_SHOP": "head"}
     scratch.environ = {f"JOB_STOCK_{name}": value for name, value in values.items()}
     assert all(f"set the variable {name} " in importing.text for name in scratch.environ)
     site.routes["/"] = html("<p>In stock</p>")
     assert scratch.night().records == 1
     assert site.asked[-1].headers["x-shop"] == "head"
+    assert site.asked[-1].headers["authorization"] == "Basic YW5uYTpodW50ZXIy"
 
 
 def test_a_file_cannot_name_a_variable_of_ours(importing):

@@ -21,6 +21,7 @@ _LISTS = (
     "trigger_text",
     "text_should_not_be_present",
 )
+_COMMON = ("webdriver_delay", "render_anchor_tag_content", "empty_pages_are_a_change", "ignore_status_codes")
 
 
 def read_backup(files: backups.BackupFiles, name: str) -> JobFile:
@@ -49,6 +50,9 @@ def read_backup(files: backups.BackupFiles, name: str) -> JobFile:
             job.lose(f"its {backups.HEADERS}")
     common = {
         "the notifications": application.get("notification_urls"),
+        "the notifications of groups": any(_table(groups, key).get("notification_urls") for key in groups),
+        "the reader mode for feeds": application.get("rss_reader_mode"),
+        "a time-out of over 45 s": isinstance(timeout := requests.get("timeout"), int) and timeout > 45,
         "the default proxy": requests.get("proxy"),
         "the headers for all watches": settings.get("headers") or with_headers - watches.keys(),
         "the hours at which to check": _table(requests, "time_schedule_limit").get("enabled"),
@@ -92,6 +96,11 @@ def _with_inherited(watch: Table, groups: list[Table], settings: Table) -> Table
     for key in _LISTS:
         inherited = [each for group in groups for each in _list(group, key)]
         whole[key] = _list(watch, key) + inherited + _list(application, f"global_{key}")
+    for key in _COMMON:
+        whole.setdefault(key, application.get(key) or 0)
+    whole["paused"] = whole.get("paused") or bool(application.get("all_paused"))
+    if application.get("all_muted") or any(group.get("notification_muted") for group in groups):
+        whole["notification_muted"] = True
     whole["include_filters"] += _list(watch, "css_filter")
     if whole.get("fetch_backend", "system") == "system":
         whole["fetch_backend"] = application.get("fetch_backend") or ""
@@ -122,7 +131,7 @@ def _table(table: object, key: str) -> Table:
 
 
 def _without_blanks(table: Table) -> Table:
-    return {key: value for key, value in table.items() if value not in (None, "")}
+    return {key: value for key, value in table.items() if value not in (None, "", {}, [])}
 
 
 def _list(table: Table, key: str) -> list[Any]:

@@ -6,21 +6,28 @@ from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import urlsplit
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import TypeAdapter
 
-from scrapewatch.formats.documents import check_html_selector
+from scrapewatch.formats.text_parts import check_part
 from scrapewatch.model.errors import SettingsError
 from scrapewatch.model.wording import quoted
-from scrapewatch.sources.types import Pattern, xpath_in
+from scrapewatch.sources.types import Pattern
 
 MAX_JOBS = 10_000
 _PATTERN = TypeAdapter[str](Pattern)
 _FORMAT_BY_PATH = {
     "pdf": r"\.pdf",
     "feed": r"\.(rss|atom)|/(feed|rss|atom)(\.xml|/)?",
-    "json": r"\.json",
+    "binary": r"\.(zip|gz|xz|7z|exe|msi|dmg|apk|iso|png|jpe?g|gif|webp|mp[34]|docx?|xlsx?|od[st])",
 }
-_FORMAT_BY_TYPE = {"pdf": "/pdf", "feed": r"/(rss|atom)\+", "json": "[/+]json", "text": "html|text/plain"}
+_FORMAT_BY_TYPE = {
+    "pdf": "/pdf",
+    "feed": r"/(rss|atom)\+",
+    "text": "html|json|text/plain",
+    "binary": "image/(?!svg)|zip",
+}
+# Indentation, runs of spaces, and Markdown's marks for a heading, a list's entry, stress and a link.
+_COUNTS_ON_LAYOUT = re.compile(r"(?<!\[)\^(\\s| )(?![*?])|  |\\t|\^(\\s\*)?(\\?#|\\\*)|\\\*\\\*|\\\]\\\(")
 
 
 class UnfitJobError(ValueError):
@@ -36,7 +43,10 @@ class ForeignJob:
     exclude: list[str] = field(default_factory=list)
     ignore: list[str] = field(default_factory=list)
     only: list[str] = field(default_factory=list)
-    json_path: str = "@"
+    replace: dict[str, str] = field(default_factory=dict)
+    extract: list[str] = field(default_factory=list)
+    sort: bool = False
+    markup: bool = False
     headers: dict[str, str] = field(default_factory=dict)
     steps: list[dict[str, Any]] = field(default_factory=list)
     has_proxy: bool = False
@@ -45,6 +55,7 @@ class ForeignJob:
     alerts: list[dict[str, Any]] = field(default_factory=lambda: [{"when": "changed"}])
     is_paused: bool = False
     lost: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
     refusal: str = ""
     """Why it gets no source."""
 
@@ -52,10 +63,14 @@ class ForeignJob:
         self.lost.append(f"{what}: {why}" if why else what)
 
     def usable_selectors(self, selectors: Iterable[str]) -> list[str]:
-        return self._usable(selectors, check_html_selector, "it is neither CSS nor XPath 1.0 that we can use")
+        return self._usable(selectors, check_part, "it is neither CSS nor XPath 1.0 that we can use")
 
-    def usable_patterns(self, patterns: Iterable[str]) -> list[str]:
-        return self._usable(patterns, _PATTERN.validate_python, "it is too long, or no regular expression")
+    def usable_patterns(self, patterns: Iterable[str], must_match: bool = False) -> list[str]:
+        """One that `must_match` and was written for other lines might keep none of ours, and so hide every edit."""
+        usable = self._usable(patterns, _PATTERN.validate_python, "it is too long, or no regular expression")
+        return (
+            self._usable(usable, _check_layout, "it counts on the layout of lines") if must_match else usable
+        )
 
     def _usable(self, texts: Iterable[str], check: Callable[[str], object], why: str) -> list[str]:
         usable = []
@@ -63,9 +78,14 @@ class ForeignJob:
             try:
                 check(text)
                 usable.append(text)
-            except (ValueError, ValidationError):
+            except ValueError:
                 self.lose(quoted(text), why)
         return usable
+
+
+def _check_layout(pattern: str) -> None:
+    if _COUNTS_ON_LAYOUT.search(pattern):
+        raise ValueError
 
 
 @dataclass(frozen=True)
@@ -85,13 +105,17 @@ def likely_format(url: str, content_type: str = "") -> str:
     path = urlsplit(url).path.lower()
     by_type = (name for name, sign in _FORMAT_BY_TYPE.items() if re.search(sign, content_type.lower()))
     by_path = (name for name, end in _FORMAT_BY_PATH.items() if re.search(f"(?:{end})$", path))
-    return next(by_type, None) or next(by_path, "text")
-
-
-def as_xpath(expression: str) -> str:
-    return expression if xpath_in(expression) else f"xpath:{expression}"
+    if (name := next(by_type, None) or next(by_path, "text")) == "binary":
+        raise UnfitJobError("its address is that of a file that is no text; for a workbook, use `add`")
+    return name
 
 
 def literally(text: str) -> str:
     """A pattern for these words. Our lines have single spaces."""
     return " ".join(map(re.escape, text.split()))
+
+
+def as_seconds(text: str) -> float | None:
+    if not re.fullmatch(r"\d{1,6}(\.\d+)?", text):
+        return None
+    return int(text) if text.isdecimal() else float(text)

@@ -1,5 +1,6 @@
 """From a job to the text of its source's file."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,12 +13,12 @@ from scrapewatch.model.urls import with_public_urls
 from scrapewatch.model.wording import clipped, listed, quoted
 from scrapewatch.project.loading import build_source
 from scrapewatch.sources.base import parse_toml, validated
+from scrapewatch.sources.privacy import secret_needed
 from scrapewatch.sources.source import SourceSettings
 from scrapewatch.sources.steps import Step
 
-_READ_AS = {"pdf": "a PDF", "feed": "a feed", "json": "JSON", "product": "a product's price and stock"}
-_NEEDS_CONSENT = {"authorization", "cookie"}
-_CONSENT = "it logs in, and what a source reads is published; to agree, add `publish_private = true`"
+_READ_AS = {"pdf": "a PDF", "feed": "a feed", "product": "a product's price and stock"}
+_CONSENT = "it needs a secret, and what a source reads is published; to agree, add `publish_private = true`"
 
 
 @dataclass(frozen=True)
@@ -29,47 +30,50 @@ class SourceFile:
 
 def source_file(job: ForeignJob, name: str, variables: Variables) -> SourceFile:
     """Raises SettingsError if the source would not load."""
-    settings = {"url": variables.in_url(job.url)} | _reading(job, name) | job.settings
+    settings = {"url": variables.in_url(job.url)} | _reading(job) | job.settings
     settings["about"] = clipped(" ".join(with_public_urls(settings.get("about") or "").split()), 300)
-    if job.format in ("text", "product"):
+    if FORMATS[job.format].works_in_browser:
         settings["steps"] = [variables.in_step(step) for step in job.steps if _is_usable(job, step)]
     elif settings.pop("door", None) and job.steps:
         job.lose("its browser steps", f"{_READ_AS[job.format]} is fetched without a browser")
     headers = {name: value for name, value in job.headers.items() if _can_be_sent(job, name)}
     settings["headers"] = variables.in_headers(headers)
     settings["proxy"] = job.has_proxy and variables.new("proxy", "the address of its proxy")
-    needs_consent = _NEEDS_CONSENT & set(map(str.lower, headers))
-    pause = _CONSENT if needs_consent else "the job was switched off" if job.is_paused else ""
+    file = f"scrapers/{name}.toml"
+    source = build_source(parse_toml(_text(settings), file) | {"publish_private": True}, name=name, file=file)
+    pause = _CONSENT if secret_needed(source) else "the job was switched off" if job.is_paused else ""
     remarks = [
         *(f"not carried over: {what}" for what in dict.fromkeys(job.lost)),
+        *(job.notes if job.format == "text" else []),
         *(f"set the variable {variable} to {meaning}" for variable, meaning in variables.meanings.items()),
         *([f"paused: {pause}. To start it, take the _ off the file's name."] if pause else []),
     ]
-    # JSON can hold half an emoji, which no file can.
-    text = written(settings, remarks).encode(errors="replace").decode()
-    file = f"scrapers/{name}.toml"
-    build_source(parse_toml(text, file) | {"publish_private": True}, name=name, file=file)
-    return SourceFile(text, bool(pause), remarks)
+    return SourceFile(_text(settings, remarks), bool(pause), remarks)
 
 
-def _reading(job: ForeignJob, name: str) -> dict[str, Any]:
-    filters = {"select": job.select, "exclude": job.exclude, "ignore": job.ignore, "only": job.only}
-    known = FORMATS[job.format].Options.model_fields
-    unused = [quoted(each) for key, given in filters.items() if key not in known for each in given]
-    if unused:
-        job.lose(listed(unused), f"the source reads {_READ_AS[job.format]}")
+def _text(settings: dict[str, Any], remarks: Sequence[str] = ()) -> str:
+    """JSON can hold half an emoji, which no file can."""
+    return written(settings, remarks).encode(errors="replace").decode()
+
+
+def _reading(job: ForeignJob) -> dict[str, Any]:
+    """A feed is read by its entries, unless the job chooses within it."""
+    if job.format == "feed" and (
+        job.select or job.only or job.extract or job.alerts[0].get("lines") == "removed"
+    ):
+        job.format = "text"
+    if job.format == "text" and not job.select and not job.markup:
+        job.select = ["body"]
     settings: dict[str, Any] = {"format": job.format, "alerts": job.alerts}
-    settings |= {
-        key: given[0] if len(given) == 1 else given for key, given in filters.items() if key in known
-    }
+    for key in ("select", "exclude", "markup", "ignore", "only", "replace", "extract", "sort"):
+        given = getattr(job, key)
+        if key in FORMATS[job.format].Options.model_fields:
+            settings[key] = given[0] if isinstance(given, list) and len(given) == 1 else given
+        elif given and given is not True:
+            job.lose(listed([quoted(each) for each in given]), f"the source reads {_READ_AS[job.format]}")
     if job.format == "feed":
-        settings["alerts"] = [
-            rule | {"when": when} for rule in job.alerts for when in ("new_item", "changed")
-        ]
-    if job.format == "json":
-        # One row, or none if the path finds nothing: that is a fault, not a change to null.
-        settings["rows"] = f"[{job.json_path}] | [?@ != `null`]"
-        settings |= {"key": "name", "fields": {"name": f"'{name}'", "value": "to_string(@)"}}
+        rule = {key: value for key, value in job.alerts[0].items() if key != "lines"}
+        settings["alerts"] = [rule | {"when": "new_item"}, rule]
     return settings
 
 

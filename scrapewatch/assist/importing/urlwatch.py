@@ -6,8 +6,16 @@ from typing import Any
 
 import yaml
 
-from scrapewatch.assist.importing.jobs import ForeignJob, JobFile, UnfitJobError, check_count, likely_format
-from scrapewatch.assist.importing.urlwatch_filters import apply_filters
+from scrapewatch.assist.importing.jobs import (
+    ForeignJob,
+    JobFile,
+    UnfitJobError,
+    as_seconds,
+    check_count,
+    likely_format,
+)
+from scrapewatch.assist.importing.selectors import from_playwright
+from scrapewatch.assist.importing.urlwatch_filters import apply_filters, lines_kept_by
 from scrapewatch.model.errors import SettingsError
 from scrapewatch.model.urls import is_web_url, with_query
 from scrapewatch.model.wording import clipped
@@ -18,7 +26,15 @@ _CARRIED = {
     *_TARGETS,
     *("name", "note", "enabled", "use_browser", "filter", "filters", "params", "method", "timeout"),
     *("headers", "cookies", "proxy", "http_proxy", "https_proxy"),
-    *("wait_for", "wait_for_selector", "wait_for_timeout"),
+    *(
+        "wait_for",
+        "wait_for_selector",
+        "wait_for_timeout",
+        "additions_only",
+        "deletions_only",
+        "diff_filter",
+        "diff_filters",
+    ),
 }
 # They are about retrying, caching or laying out a message, which scrapewatch does in its own way.
 _NEEDLESS = re.compile(
@@ -74,6 +90,7 @@ def _job(entry: Any) -> ForeignJob:
     try:
         _take_request(job, given)
         _take_browser(job, given)
+        _take_lines(job, given)
         apply_filters(job, given.get("filters") or given.get("filter") or [])
         job.settings["about"] = _text(given, "note") or job.title
         job.is_paused = _text(given, "enabled").lower() in ("false", "no", "off")
@@ -102,7 +119,7 @@ def _take_request(job: ForeignJob, given: Mapping[str, Any]) -> None:
     job.format = likely_format(url)
     job.headers = _table(given, "headers") | ({"Cookie": ""} if "cookies" in given else {})
     job.has_proxy = bool(given.keys() & {"proxy", "http_proxy", "https_proxy"})
-    job.settings["timeout"] = _seconds(_text(given, "timeout"))
+    job.settings["timeout"] = as_seconds(_text(given, "timeout"))
     if "timeout" in given and not job.settings["timeout"]:
         job.lose("`timeout`", "a request always has a time limit")
 
@@ -114,18 +131,29 @@ def _take_browser(job: ForeignJob, given: Mapping[str, Any]) -> None:
     for key in ("wait_for", "wait_for_selector", "wait_for_timeout"):
         waits = given.get(key, [])
         for wait in waits if isinstance(waits, list) else [waits]:
-            awaited = _text(wait if isinstance(wait, dict) else {"selector": wait}, "selector")
-            job.steps.append({"wait": _seconds(awaited) or awaited})
+            options = wait if isinstance(wait, dict) else {"selector": wait}
+            if _text(options, "state") in ("", "visible"):
+                awaited = _text(options, "selector")
+                job.steps.append({"wait": as_seconds(awaited) or from_playwright(awaited)})
+            else:
+                job.lose(f"`{key}`", "a step can only wait for what is visible")
+
+
+def _take_lines(job: ForeignJob, given: Mapping[str, Any]) -> None:
+    sides = [
+        side for key, side in (("additions_only", "added"), ("deletions_only", "removed")) if key in given
+    ]
+    for key in given.keys() & {"diff_filter", "diff_filters"}:
+        if side := lines_kept_by(given[key]):
+            sides.append(side)
+        else:
+            job.lose(f"`{key}`")
+    if len(set(sides)) == 1:
+        job.alerts = [{"when": "changed", "lines": sides[0]}]
 
 
 def _is_set(value: object) -> bool:
     return value.strip().lower() not in _NO if isinstance(value, str) else bool(value)
-
-
-def _seconds(text: str) -> float | None:
-    if not re.fullmatch(r"\d{1,6}(\.\d+)?", text):
-        return None
-    return int(text) if text.isdecimal() else float(text)
 
 
 def _text(given: Mapping[str, Any], key: str) -> str:

@@ -3,21 +3,21 @@
 import json
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from scrapewatch.assist.importing.jobs import ForeignJob, UnfitJobError, as_xpath, literally
-from scrapewatch.assist.importing.json_paths import as_jmespath
+from scrapewatch.assist.importing.jobs import ForeignJob, UnfitJobError, literally
+from scrapewatch.assist.importing.selectors import from_css, from_json_path, from_xpath
 from scrapewatch.model.wording import clipped
 from scrapewatch.sources.types import xpath_in
 
 MAX_FILTERS = 200
+_SELECTING = re.compile(r"css|xpath|element-by-(id|class|style|tag)")
+_KEEPING = ("grep", "keep_lines_containing")
+_DELETING = ("grepi", "delete_lines_containing")
 _LAYOUT = ("strip", "striplines", "beautify", "absolute_links", "pretty-xml", "format-xml")
-_REORDERING = ("sort", "reverse", "remove-duplicate-lines", "remove_repeated")
-_PROGRAMS = ("shellpipe", "execute")
-_MARKUP = re.compile(r"(?<!\(\?)(?<!\(\?P)</?[a-z]|\w=\\?[\"']", re.IGNORECASE)
-_PART_OF_A_FEED = re.compile(r"(?<![\w.#@-])(item|entry)(?![\w-])")
-_GIVES_TEXT = re.compile(r".*(text\(\)|/@[\w:-]+)\)?(\[[^\]]*\])*|xpath:[\w-]+\(.*", re.DOTALL)
+_REORDERING = ("reverse", "remove-duplicate-lines", "remove_repeated")
+_GIVES_TEXT = re.compile(r".*(text\(\)|/@[\w:-]+)\)?(\[[^\]]*\])*|xpath:[\w-]+\(.*|json:.*", re.DOTALL)
+_SHOWS_NO_TEXT = re.compile(r"(?<![\w.#-])(img|meta|link|input|iframe|source)([.#][\w-]+|\[[^\]]*\])*$")
 
 
 class Filter(NamedTuple):
@@ -36,36 +36,38 @@ class Filter(NamedTuple):
         return self.option(name) or self.option("")
 
 
-@dataclass
-class FilterChain:
-    job: ForeignJob
-    awaits_html2text: bool
-    is_text: bool = False
-    is_rewritten: bool = False
-    """By a filter that we lack, so that later ones see other lines than a source would."""
-
-    def lose(self, step: Filter, why: str = "") -> None:
-        self.job.lose(f"the filter `{clipped(step.kind, 40)}`", why)
-        self.is_rewritten |= step.kind not in _REORDERING
+class UnfitFilterError(ValueError):
+    """It is left out, so the source watches more than the job did."""
 
 
 def apply_filters(job: ForeignJob, given: Any) -> None:
-    steps = list(_filters(given))
-    chain = FilterChain(job, awaits_html2text=any(step.kind == "html2text" for step in steps))
-    for step in steps:
-        if step.kind in _FILTERS:
-            _FILTERS[step.kind](chain, step)
-        elif step.kind not in _LAYOUT:
-            chain.lose(step, "it runs a program" if step.kind in _PROGRAMS else "")
-    if job.format != "text":
+    steps, is_text, is_rewritten = list(filters_in(given)), False, False
+    last_selector = max((at for at, step in enumerate(steps) if _SELECTING.fullmatch(step.kind)), default=-1)
+    for place, step in enumerate(steps):
+        try:
+            if step.kind in _LINE_FILTERS:
+                if is_rewritten or place < last_selector:
+                    raise UnfitFilterError("a source would see other lines than it did")
+                _LINE_FILTERS[step.kind](job, step)
+                job.markup |= not is_text and not (job.select and _GIVES_TEXT.fullmatch(job.select[0]))
+            elif _SELECTING.fullmatch(step.kind):
+                _select(job, step)
+            else:
+                is_text |= _convert(job, step)
+        except UnfitFilterError as error:
+            job.lose(f"the filter `{clipped(step.kind, 40)}`", str(error))
+            is_rewritten |= place > last_selector and step.kind not in (*_REORDERING, *_KEEPING, *_DELETING)
+    if is_text or job.markup:
         return
-    if job.select and not chain.is_text and not _GIVES_TEXT.fullmatch(job.select[0]):
-        job.lose("the comparison of markup", "the source compares the text that the page shows")
-    if job.only and chain.is_text and not job.select:
-        job.select = ["body"]  # The wanted line may be outside the page's main text.
+    if not job.select:
+        job.notes.append("of a web page, the text is compared; to compare its source, add `markup = true`")
+    elif _SHOWS_NO_TEXT.search(job.select[0]):
+        job.markup = True
+    elif not _GIVES_TEXT.fullmatch(job.select[0]):
+        job.lose("the comparison of markup", "the text is compared, unless you add `markup = true`")
 
 
-def _filters(given: Any) -> Iterator[Filter]:
+def filters_in(given: Any) -> Iterator[Filter]:
     if isinstance(given, str):
         given = [dict([part.strip().partition(":")[::2]]) for part in given.split(",")]
     if not isinstance(given, list) or len(given) > MAX_FILTERS:
@@ -77,120 +79,133 @@ def _filters(given: Any) -> Iterator[Filter]:
             yield Filter(kind, options if isinstance(options, dict) else {"": options})
 
 
-def _css_or_xpath(chain: FilterChain, step: Filter) -> None:
-    job, is_xpath = chain.job, step.kind == "xpath"
-    if not (selector := step.argument("path" if is_xpath else "selector").strip()):
-        chain.lose(step, "it has no selector")
-        return
-    if step.option("method") == "xml" and job.format != "feed":
-        if not _PART_OF_A_FEED.search(selector):
-            raise UnfitJobError('it selects in XML; write a source with `format = "xml"`')
-        job.format = "feed"
-    _narrow(chain, step, as_xpath(_sliced(selector, step)) if is_xpath else selector)
-    if excluded := step.option("exclude").strip():
-        job.exclude += job.usable_selectors([as_xpath(excluded) if is_xpath else excluded])
-    job.lost += [
-        f"`{name}` of the filter `{step.kind}`"
-        for name in (["sort"] if is_xpath else ["skip", "maxitems", "sort"])
-        if name in step.options
-    ]
+def lines_kept_by(diff_filter: Any) -> str | None:
+    """`added` or `removed`, if all that the filter does is to choose one side of a diff."""
+    match list(filters_in(diff_filter)):
+        case [step] if step.kind in (*_KEEPING, *_DELETING):
+            if found := re.fullmatch(
+                r"\^(?:\\?([+-])|\[@?\\?([+-])@?\])(?:\[\^[+-]\]|\.[*+])?", step.argument("re")
+            ):
+                return "added" if ("+" in found.groups()) == (step.kind in _KEEPING) else "removed"
+    return None
 
 
-def _sliced(expression: str, step: Filter) -> str:
-    bounds = {"skip": ">", "maxitems": "<="}
-    limits = {sign: step.option(name) for name, sign in bounds.items() if step.option(name) not in ("", "0")}
-    tests = "".join(f"[position() {sign} {limit}]" for sign, limit in limits.items())
-    return f"({expression}){tests}" if tests else expression
+def _convert(job: ForeignJob, step: Filter) -> bool:
+    """Whether the filter turns markup into something else."""
+    if step.kind == "html2text":
+        if job.markup:
+            job.replace.setdefault("<[^>]*>", " ")
+    elif step.kind in ("pdf2text", "pypdf"):
+        if step.option("password"):
+            raise UnfitJobError("its PDF is locked with a password")
+        job.format = "pdf"
+    elif step.kind in ("format-json", "jsontoyaml", "jq"):
+        _select_json(job, step)
+    elif step.kind == "ocr":
+        raise UnfitJobError("it reads the text of a picture")
+    elif step.kind == "sort" and not step.argument("separator"):
+        job.sort = True
+    elif step.kind not in _LAYOUT:
+        raise UnfitFilterError("it runs a program" if step.kind in ("shellpipe", "execute") else "")
+    return step.kind not in (*_LAYOUT, "sort")
 
 
-def _element_by(chain: FilterChain, step: Filter) -> None:
-    name = step.kind.removeprefix("element-by-")
-    value = step.argument(name).strip()
-    _narrow(chain, step, value if name == "tag" else f"[{name}={json.dumps(value, ensure_ascii=False)}]")
+def _select_json(job: ForeignJob, step: Filter) -> None:
+    outer = job.select[0] if job.select else "json:@"
+    if not outer.startswith("json:") or job.only or job.replace or job.extract:
+        raise UnfitFilterError("it reads JSON within a page")
+    job.select = [outer]
+    if not (inner := from_json_path(step.argument("query") if step.kind == "jq" else ".")):
+        raise UnfitFilterError("it is more than a plain path")
+    if inner != "json:@":
+        if outer != "json:@":
+            raise UnfitFilterError("it cannot be joined with the path before it")
+        job.select = [inner]
 
 
-def _narrow(chain: FilterChain, step: Filter, selector: str) -> None:
+def _select(job: ForeignJob, step: Filter) -> None:
     """A second selector searches within what the first one found."""
-    job = chain.job
+    if not (selector := _selector_of(step)):
+        raise UnfitFilterError("it has no selector")
+    if excluded := step.option("exclude").strip():
+        job.exclude += job.usable_selectors([(from_xpath if step.kind == "xpath" else from_css)(excluded)])
+    for name in ["sort"] if step.kind == "xpath" else ["skip", "maxitems", "sort"]:
+        if name in step.options:
+            job.lose(f"`{name}` of the filter `{step.kind}`")
     if not job.usable_selectors([selector]):
         return
     if job.select in ([], ["body"], ["html"]):
         job.select = [selector]
         return
     outer, inner = xpath_in(job.select[0]), xpath_in(selector)
-    if not outer and not inner:
+    if not outer and not inner and not job.select[0].startswith("json:"):
         job.select = [" ".join(f":is({css})" if "," in css else css for css in (job.select[0], selector))]
     elif outer and inner and inner.startswith("//") and "|" not in inner:
         job.select = [f"({outer})/descendant-or-self::{inner[2:]}"]
     else:
-        job.lose(f"the filter `{step.kind}`", "it cannot be joined with the selector before it")
+        raise UnfitFilterError("it cannot be joined with the selector before it")
 
 
-def _html2text(chain: FilterChain, step: Filter) -> None:
-    chain.awaits_html2text, chain.is_text = False, True
+def _selector_of(step: Filter) -> str:
+    name = {"css": "selector", "xpath": "path"}.get(step.kind, step.kind.removeprefix("element-by-"))
+    value = step.argument(name).strip()
+    if not value or name in ("selector", "tag"):
+        return from_css(value)
+    if name != "path":
+        return f"[{name}={json.dumps(value, ensure_ascii=False)}]"
+    bounds = {">": step.option("skip"), "<=": step.option("maxitems")}
+    tests = "".join(
+        f"[position() {sign} {limit}]" for sign, limit in bounds.items() if limit not in ("", "0")
+    )
+    return from_xpath(f"({value}){tests}" if tests else value)
 
 
-def _pdf(chain: FilterChain, step: Filter) -> None:
-    if step.option("password"):
-        raise UnfitJobError("its PDF is locked with a password")
-    chain.job.format = "pdf"
-
-
-def _picture(chain: FilterChain, step: Filter) -> None:
-    raise UnfitJobError("it reads the text of a picture")
-
-
-def _json(chain: FilterChain, step: Filter) -> None:
-    job = chain.job
-    if job.select:
-        chain.lose(step, "it reads JSON within a page")
-        return
-    job.format = "json"
-    if step.kind == "jq":
-        if path := as_jmespath(step.argument("query")):
-            job.json_path = path if job.json_path == "@" else f"{job.json_path} | {path}"
-        else:
-            chain.lose(step, "it is more than a plain path")
-
-
-def _pattern(chain: FilterChain, step: Filter) -> str | None:
+def _pattern(job: ForeignJob, step: Filter) -> str:
+    """A source filters lines, then replaces, then extracts."""
     is_plain = step.kind.endswith("_containing") and "re" not in step.options
-    pattern = literally(step.argument("text")) if is_plain else step.argument("re")
-    if not pattern or (not chain.is_text and _MARKUP.search(pattern)):
-        chain.lose(step, "it looks for markup" if pattern else "it has no pattern")
-        return None
-    return next(iter(chain.job.usable_patterns([pattern])), None)
+    is_rewriting = step.kind.startswith("re.")
+    pattern = (
+        literally(step.argument("text")) if is_plain else step.argument("pattern" if is_rewriting else "re")
+    )
+    if job.extract or (job.replace and not is_rewriting):
+        raise UnfitFilterError("it searches what an earlier filter has rewritten")
+    if not pattern or not job.usable_patterns([pattern], must_match=step.kind in (*_KEEPING, "re.findall")):
+        raise UnfitFilterError("it has no pattern that we can use")
+    return pattern
 
 
-def _delete_lines(chain: FilterChain, step: Filter) -> None:
-    if pattern := _pattern(chain, step):
-        chain.job.ignore.append(pattern)
+def _delete_lines(job: ForeignJob, step: Filter) -> None:
+    job.ignore.append(_pattern(job, step))
 
 
-def _keep_lines(chain: FilterChain, step: Filter) -> None:
-    """A pattern that was written for other lines might keep none of ours, and so hide every edit."""
-    job = chain.job
-    if chain.awaits_html2text or chain.is_rewritten:
-        lines = "lines of markup" if chain.awaits_html2text else "what an earlier filter has rewritten"
-        job.lose(f"the filter `{step.kind}`", f"it searches {lines}")
-    elif pattern := _pattern(chain, step):
-        both = "^" + "".join(f"(?=.*(?:{each}))" for each in [*job.only, pattern])
-        job.only = (job.usable_patterns([both]) or job.only) if job.only else [pattern]
+def _keep_lines(job: ForeignJob, step: Filter) -> None:
+    pattern = _pattern(job, step)
+    both = "^" + "".join(f"(?=.*(?:{each}))" for each in [*job.only, pattern])
+    job.only = (job.usable_patterns([both]) or job.only) if job.only else [pattern]
 
 
-_FILTERS: dict[str, Callable[[FilterChain, Filter], None]] = {
-    "css": _css_or_xpath,
-    "xpath": _css_or_xpath,
-    **{f"element-by-{name}": _element_by for name in ("id", "class", "style", "tag")},
-    "html2text": _html2text,
-    "pdf2text": _pdf,
-    "pypdf": _pdf,
-    "ocr": _picture,
-    "format-json": _json,
-    "jsontoyaml": _json,
-    "jq": _json,
-    "grepi": _delete_lines,
-    "delete_lines_containing": _delete_lines,
-    "grep": _keep_lines,
-    "keep_lines_containing": _keep_lines,
+def _replace(job: ForeignJob, step: Filter) -> None:
+    job.replace[_pattern(job, step)] = step.option("repl")
+
+
+def _extract(job: ForeignJob, step: Filter) -> None:
+    """Without `repl` that tool keeps the whole match, so no group may count."""
+    pattern = _pattern(job, step)
+    if re.search(r"\\(g<)?[1-9]", step.option("repl")) and r"\g<0>" not in step.option("repl"):
+        job.extract = [pattern]
+    else:
+        job.extract = job.usable_patterns(
+            [re.sub(r"(\\.|\[.+?\])|\((?!\?)|\(\?P<\w+>", _not_capturing, pattern)]
+        )
+
+
+def _not_capturing(found: re.Match[str]) -> str:
+    return found[1] or "(?:"
+
+
+_LINE_FILTERS: dict[str, Callable[[ForeignJob, Filter], None]] = {
+    **dict.fromkeys(_DELETING, _delete_lines),
+    **dict.fromkeys(_KEEPING, _keep_lines),
+    "re.sub": _replace,
+    "re.findall": _extract,
 }

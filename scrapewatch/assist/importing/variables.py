@@ -10,11 +10,15 @@ from scrapewatch.model.urls import is_secret_parameter, public_url
 
 # Any other header may carry a key, whatever its name.
 _OPEN_HEADERS = re.compile(
-    r"accept(-language)?|content-type|cache-control|pragma|dnt|x-requested-with|origin"
+    r"accept(-language|-charset|-encoding)?|content-type|cache-control|pragma|dnt|x-requested-with|origin"
+    r"|connection|priority|upgrade-insecure-requests|sec-(fetch|ch|gpc).*"
 )
 _SECRET_NAME = re.compile(
     r"(.*[_.-])?(pass|passw(or)?d|pwd?|auth|sig|signature|hash|jwt|app_?id)|.*(token|secret|key)",
     re.IGNORECASE,
+)
+_OPEN_INPUT = re.compile(
+    r"zip|post_?-?code|postal|plz|search|query|city|location|quantity|qty", re.IGNORECASE
 )
 _SHORTEST_KEY = 8
 
@@ -59,8 +63,8 @@ class Variables:
         }
 
     def in_step(self, step: dict[str, Any]) -> dict[str, Any]:
-        """Nothing tells a postcode from a password, so all that is typed counts as a secret."""
-        if "fill" in step or "${" in step.get("value", ""):
+        """What is typed counts as a secret, unless its box is plainly for a postcode, a search or the like."""
+        if ("fill" in step and not _OPEN_INPUT.search(step["fill"])) or "${" in step.get("value", ""):
             target = step.get("fill") or step.get("select")
             return step | {"value": self.new("input", f"what goes into {target}")}
         return step

@@ -7,7 +7,7 @@ TRACK = """(() => {
     const {setTimeout, setInterval, clearTimeout, fetch} = window;
     const {send} = XMLHttpRequest.prototype;
     const pending = new Map();
-    let skipped = 0, requests = 0;
+    let skipped = 0, requests = 0, hasRun = false;
     const now = () => performance.now() + skipped;
 
     const tracked = (start, repeats) => (action, delay, ...given) => {
@@ -16,6 +16,7 @@ TRACK = """(() => {
         const timer = {due: now() + Number(delay)};
         const run = () => {
             timer.due = now() + Number(delay);
+            hasRun = true;
             if (!repeats) window.clearTimeout(id);
             return typeof action === "function" ? action.apply(window, given) : window.eval(action);
         };
@@ -38,17 +39,19 @@ TRACK = """(() => {
     // Stops at a request, or the timer that gives that request up would run before its answer.
     window[Symbol.for("scrapewatch.skip")] = async most => {
         const start = now(), before = requests;
-        let ran = 0;
-        for (; requests === before && ran < 100; ran++) {
+        for (let ran = 0; requests === before && ran < 100; ran++) {
             const [timer] = [...pending.values()].sort((one, other) => one.due - other.due);
             if (!timer || timer.due > start + most) break;
             skipped += Math.max(timer.due - now(), 0);
             try { timer.run(); } catch (error) { reportError(error); }
             await new Promise(resume => setTimeout(resume));
         }
-        return ran ? Math.max(now() - start, 1) : 0;
+        // Also of a timer that ran by itself, perhaps just after the page was read.
+        const passed = hasRun ? Math.max(now() - start, 1) : 0;
+        hasRun = false;
+        return passed;
     };
 })()"""
 
 SKIP = """most => window[Symbol.for("scrapewatch.skip")]?.(most) ?? 0"""
-"""Runs the timers that are due within `most`, and tells how much time that stood for."""
+"""Runs the timers that are due within `most`, and tells how much time that stood for: 0 if none has run."""
