@@ -3,47 +3,29 @@
 import re
 from abc import abstractmethod
 from collections.abc import Iterable
-from typing import Annotated, Any
-
-from pydantic import AfterValidator
-from selectolax.lexbor import LexborNode
 
 from scrapewatch.formats.base import Format
 from scrapewatch.formats.digests import names_noise, without_noise
-from scrapewatch.formats.documents import Document, HtmlDocument, check_html_selector
-from scrapewatch.formats.fields import search, storable
+from scrapewatch.formats.documents import Document, HtmlDocument
+from scrapewatch.formats.fields import storable
 from scrapewatch.formats.html import HtmlPages
+from scrapewatch.formats.line_filters import LineFilters
 from scrapewatch.formats.rows import Memory, ParsedPage, ParsedRow
 from scrapewatch.formats.saved import file_text
+from scrapewatch.formats.text_parts import TextOptions, data_lines, html_lines
 from scrapewatch.model.errors import DriftError
 from scrapewatch.model.web import Response
-from scrapewatch.reading.main_text import Line, page_lines
-from scrapewatch.reading.outline import lines_of, put_away
+from scrapewatch.reading.main_text import Line
 from scrapewatch.sources.base import Section
 from scrapewatch.sources.kinds import TextsKind
 from scrapewatch.sources.source import Source
-from scrapewatch.sources.types import OneOrMore, Pattern, any_of
+from scrapewatch.sources.types import any_of
 
 MAX_TEXT_LENGTH = 2_000_000
 _FIRST_TAG = re.compile(rb"(\xef\xbb\xbf)?\s*<[a-z!?]", re.IGNORECASE)
 _HTML_TAG = re.compile(rb"<(!doctype html|html|head|body|div|p|h1|br)\b", re.IGNORECASE)
 _HEAD_BYTES = 4096
 _INVISIBLE = re.compile("[\x00-\x08\xad\u200b\u2060\ufeff]")
-
-Selectors = OneOrMore[Annotated[str, AfterValidator(check_html_selector)]]
-
-
-class LineFilters(Section):
-    ignore: OneOrMore[Pattern] = ()
-    """A line that matches one of these is left out."""
-    only: OneOrMore[Pattern] = ()
-    """If there are any, a line must match one."""
-
-
-class TextOptions(LineFilters):
-    select: Selectors = ()
-    """Default: the page's main text."""
-    exclude: Selectors = ()
 
 
 class Texts(Format):
@@ -75,9 +57,11 @@ class Texts(Format):
                     f"the text of {response.url} is longer than {MAX_TEXT_LENGTH:,} characters",
                     "watch a part of it",
                 )
-            if line and _is_wanted(line, filters):
+            if line and filters.wants(line):
                 # Who names the lines with `only` wants them from any box.
                 kept.append(Line(storable(line), None if filters.only else read.aside, read.is_stray))
+        if filters.rewrites:
+            kept = filters.rewritten(kept)
         if not response.body:
             raise DriftError(f"{response.url} is empty", "try again later, or check `url`")
         if not length:
@@ -89,12 +73,6 @@ class Texts(Format):
         return "check `url`"
 
 
-def _is_wanted(line: str, filters: LineFilters) -> bool:
-    if any(search(pattern, line) for pattern in filters.ignore):
-        return False
-    return not filters.only or any(search(pattern, line) for pattern in filters.only)
-
-
 class TextFormat(Texts, HtmlPages):
     Options = TextOptions
     can_be_repaired = False
@@ -103,22 +81,26 @@ class TextFormat(Texts, HtmlPages):
         return "html" if is_html(response) else "txt"
 
     def content_selector(self, source: Source) -> str | None:
-        return any_of(source.options.select)
+        return any_of(source.options.select) if source.options.chooses_parts else None
 
     def require_whole(self, source: Source, response: Response, site_closes_pages: bool) -> None:
         if is_html(response):
             super().require_whole(source, response, site_closes_pages)
 
     def text_of(self, source: Source, response: Response) -> bytes:
-        if is_html(response) and not names_noise(source.options.select):
+        if is_html(response) and source.options.reads_shown_text and not names_noise(source.options.select):
             return without_noise(response.text).encode()
         return response.body
 
     def read(self, source: Source, response: Response, memory: Memory | None = None) -> ParsedPage:
-        if is_html(response) or (source.options.select and _FIRST_TAG.match(response.body)):
+        options = source.options
+        if lines := data_lines(response, options):
+            return self.page_of(source, response, lines)
+        is_page = is_html(response) or (options.select and _FIRST_TAG.match(response.body))
+        if is_page and (options.select or options.exclude or not options.markup):
             page = HtmlDocument(response)
-            return self.page_of(source, response, _lines(page, source.options, response.url), page.heading())
-        if source.options.select:
+            return self.page_of(source, response, html_lines(page, options, response.url), page.heading())
+        if options.chooses_parts:
             raise DriftError(f"{response.url} is no HTML page, so `select` finds nothing", "check `url`")
         if is_binary(response):
             raise DriftError(f"{response.url} is not a text", "check `url` and `format`")
@@ -140,30 +122,3 @@ def is_html(response: Response) -> bool:
 def is_binary(response: Response) -> bool:
     head = response.body[:_HEAD_BYTES]
     return head.startswith(b"%PDF-") or (b"\0" in head and not head.startswith((b"\xff\xfe", b"\xfe\xff")))
-
-
-def _lines(page: HtmlDocument, options: TextOptions, url: str) -> Iterable[str | Line]:
-    excluded = {node.mem_id for selector in options.exclude for node in page.nodes(page.root, selector)}
-    if not options.select:
-        yield from page_lines(page.root, excluded)
-        return
-    parts = _outermost([part for selector in options.select for part in page.find(page.root, selector)])
-    if not parts:
-        raise DriftError(f"`select` finds nothing on {url}", 'check it, or try `door = "browser"`')
-    chosen = {part.mem_id for part in parts if isinstance(part, LexborNode)}
-    left_out = ({node.mem_id for node in put_away(page.root)} - chosen) | excluded
-    for part in parts:
-        yield from lines_of(part, left_out) if isinstance(part, LexborNode) else [str(part)]
-
-
-def _outermost(parts: list[Any]) -> list[Any]:
-    """Each once: a part that lies within another is read with it."""
-    unique = {part.mem_id if isinstance(part, LexborNode) else -n: part for n, part in enumerate(parts)}
-
-    def is_within(part: Any) -> bool:
-        while isinstance(part, LexborNode) and (part := part.parent):
-            if part.mem_id in unique:
-                return True
-        return False
-
-    return [part for part in unique.values() if not is_within(part)]

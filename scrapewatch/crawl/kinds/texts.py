@@ -63,6 +63,8 @@ def _read_text(run: SourceRun, url: str, stored: Stored | None, response: Respon
             last = as_read_now(last, page.lines)
             run.findings.spot_check.reread[stored.key] = {"text": last}
     row["url"], text = url, str(row["text"])
+    if not text and not last:
+        run.check.notes.append(f"No line of {url} passes the source's patterns, so its text is empty.")
     if last is not None and is_rewrapped(last, text):
         row["text"] = last
     elif last and is_replaced(last, text) and path_of(url) and not path_of(response.url):
