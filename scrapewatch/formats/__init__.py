@@ -18,10 +18,11 @@ FORMATS: dict[str, Format] = {
     "product": ProductFormat(),
     "text": TextFormat(),
     "pdf": PdfFormat(),
-    "feed": FeedFormat(),
     "csv": CsvFormat(),
     "xml": XmlFormat(),
+    "feed": FeedFormat(),
 }
+"""`add` asks them from the last to the first whether a file is theirs."""
 
 
 def format_of(source: Source) -> Format:

@@ -2,35 +2,49 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterator
-from dataclasses import replace
-from functools import cached_property
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+from functools import cache, cached_property, partial
+from itertools import islice
+from statistics import mode
 from typing import Any
 
 from scrapewatch.formats.base import Format
-from scrapewatch.formats.documents import Document, Found
+from scrapewatch.formats.documents import BATCH_ROWS, Batch, Document, Found
+from scrapewatch.formats.json import is_json
 from scrapewatch.formats.markup import root_name
 from scrapewatch.formats.rows import Memory, ParsedPage
 from scrapewatch.formats.saved import unpacked
-from scrapewatch.formats.sheets import HEAD_LINES, Sheet, is_zip, sheets_of
-from scrapewatch.formats.spreadsheets import (
-    NO_VALUE,
+from scrapewatch.formats.sheets import (
+    HEAD_LINES,
+    Header,
     Line,
     LineError,
     NumberCell,
+    RawLine,
+    Sheet,
     checked_amount,
     column_name,
+    csv_sheets,
+    find_headers,
 )
+from scrapewatch.formats.text import is_binary
+from scrapewatch.formats.workbooks import NOT_CALCULATED, workbook_sheets
 from scrapewatch.model.errors import DriftError, InfraError, UnreadableValueError
 from scrapewatch.model.web import Response
-from scrapewatch.model.wording import clipped, listed, quoted
+from scrapewatch.model.wording import clipped, counted, listed, quoted
+from scrapewatch.reading.choose import MOST_RECORDS, NO_VALUE, Column, Records, is_usual
 from scrapewatch.sources.base import Section
 from scrapewatch.sources.fields import NUMERIC_TYPES
 from scrapewatch.sources.mistakes import Mistakes, broken_rules
 from scrapewatch.sources.source import Source
 
 _EVERY_ROW = "*"
-_ZIP_END, _ZIP_END_BYTES = b"PK\x05\x06", 66_000
+_ZIP, _ZIP_END, _ZIP_END_BYTES = b"PK\x03\x04", b"PK\x05\x06", 66_000
+_OLD_OR_LOCKED_WORKBOOK = b"\xd0\xcf\x11\xe0"
+_SAYS_CSV = re.compile(r"[./=][ct]sv\b|(comma|tab)-separated", re.IGNORECASE)
 _SUM = re.compile(
     r"(grand |sub ?)?totals?|sum|(zwischen|gesamt)?summe|gesamt|totaal|totale|summa|razem|итого"
 )
@@ -39,85 +53,195 @@ _KEPT_AS_TEXT = re.compile(r"""="(.*)"|'(\d+)""")
 _SHORTENED_CODE = re.compile(r"\d[.,]\d+E\+\d\d")
 _PLAIN_AMOUNT = re.compile(r"\d+([.,]\d\d?)?")
 _BARE_NUMBER = re.compile(r"-?\d[\d.,' ]*")
-_DECIMAL_MARK = re.compile(r"\D{0,4}\d[\d.,' ]*([.,])\d\d?\D{0,4}")
+_DECIMAL_MARK = re.compile(
+    r"\D{0,4}(?:[\d.,' ]*([.,])(?:\d\d?|\d{4,})|(?:0|\d{4,}|[\d,]+,\d{3}(?=\.)|[\d.]+\.\d{3}(?=,))([.,])\d{3})\D{0,4}"
+)
 _AMBIGUOUS = re.compile(r"(\D*[1-9]\d{0,2})([.,])(\d{3})(\D*)")
 _DATE_IN_DIGITS = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})( .*)?")
+_SERIAL_DATE = re.compile(r"([1-7]\d{4})([.,]\d+)?")
 _MONTHS = 12
+_NEEDS_QUOTES = "a cell that holds the separator needs quotes around it"
 
 
 class TableOptions(Section):
     sheet: str | None = None
     """Of a workbook. Default: the first that has the columns."""
+    no_header: bool = False
+
+
+@dataclass(frozen=True)
+class _ShiftedLine:
+    """A line with a cell too many or too few, of which only the key can be read."""
+
+    keys: dict[int, str]
+    mistake: str
+
+    def cell(self, column: int) -> str:
+        if column not in self.keys:
+            raise UnreadableValueError(self.mistake, _NEEDS_QUOTES)
+        return self.keys[column]
 
 
 class Table(Document):
     """The lines under a header."""
 
-    def __init__(self, url: str, sheet: Sheet, header: Line, has_locale: bool = False) -> None:
-        self.root, self.is_long = header, sheet.is_long
-        self.sheet = sheet
-        self._url, self._has_locale = url, has_locale
-        self._names = list(map(column_name, header.cells))
-        self._columns: dict[str, int | None] = {}
-        self._last_header_line = _last_header_line(sheet, header)
+    def __init__(self, url: str, header: Header, source: Source | None = None) -> None:
+        self.root, self.is_long = header.line, header.sheet.is_long
+        self._url, self._sheet, self._source = url, header.sheet, source
+        self._names = list(map(column_name, header.line.cells))
+        self._labels = _labels(header.line.cells)
+        self._column = cache(self._find_column)
+        self._clues = cache(self._find_clues)
+        self._last_header_line = _last_header_line(header)
+        self._first_items = list(filter(self._is_item, header.under))
+        self.passed_over: list[int] = []
+        self._has_locale = bool(source and source.locale)
 
     def nodes(self, under: Any, selector: str) -> list[Any]:
         return list(self.each_row(selector))
 
-    def each_row(self, selector: str = _EVERY_ROW) -> Iterator[Line]:
-        width, last = len(self._names), self.root
+    def each_row(self, selector: str = _EVERY_ROW) -> Iterator[Line | _ShiftedLine]:
+        for batch in self.batches(selector):
+            yield from filter(None, map(batch.node, range(len(batch.texts))))
+
+    def batches(self, selector: str, fields: tuple[str, ...] = ()) -> Iterator[Batch]:
+        lines = self._sheet.raw_lines()
         try:
-            for line in self.sheet.lines():
-                if line.stray_quote:
-                    raise LineError(
-                        line.stray_quote, "a cell swallows the next lines; look for a stray quote"
-                    )
-                if self._is_item(line):
-                    if self.sheet.separator and any(line.cells[width:]):
-                        advice = f"a cell that holds {self.sheet.separator!r} needs quotes around it"
-                        raise LineError(line.number, f"more cells than the header has; {advice}")
-                    yield line
-                    last = line
+            while some := list(islice(lines, BATCH_ROWS)):
+                yield Batch([line[1] for line in some], partial(self._row, some))
         except LineError as mistake:
             raise DriftError(f"{self._url}, {mistake}") from None
-        is_ragged = any(len(line.cells) < width for line in self._first_items if line != last)
-        if self.sheet.ends_abruptly and len(last.cells) < width and not is_ragged:
-            raise InfraError(f"{self._url} was cut short in line {last.number}", "try again later")
+
+    def context(self) -> object:
+        """The clues are those of the first lines. Later ones settle only what would else be unreadable."""
+        clues = [
+            sorted(_clues_in(self._first_items, column, _day_place if spec.type == "date" else _decimal_mark))
+            for spec in (self._source.fields.values() if self._source else ())
+            if spec.type in ("date", *NUMERIC_TYPES) and (column := self._column(spec.select)) is not None
+        ]
+        return self._labels, self._sheet.separator, self._sheet.counts_from_1904, clues
+
+    def columns(self) -> list[Column]:
+        found = list(islice(self.each_row(), MOST_RECORDS))
+        rows = [row for row in found if isinstance(row, Line)]
+        if found and not rows and isinstance(found[0], _ShiftedLine):
+            raise DriftError(f"{self._url}: {found[0].mistake}", _NEEDS_QUOTES)
+        columns = [
+            Column(label if name else "", label, [row.cell(place) for row in rows], not self._sheet.separator)
+            for place, (label, name) in enumerate(zip(self._labels, self._names, strict=True))
+        ]
+        return [each for each in columns if rows and (each.label or any(each.values))]
+
+    def _row(self, lines: list[RawLine], place: int) -> Line | _ShiftedLine | None:
+        line = Line.of(lines[place])
+        if not self._is_item(line):
+            if line.number > self.root.number and any(line.cells):
+                self.passed_over.append(line.number)
+            return None
+        return line if self._is_whole(line) else self._shifted(line, lines[place][1])
 
     def _is_item(self, line: Line) -> bool:
         """Not a heading between the rows, a footnote, a sum, or the header again."""
-        if line.number <= self._last_header_line:
+        if line.number <= self._last_header_line or not (filled := line.filled):
             return False
-        filled = list(filter(None, line.cells))
         if len(filled) == 1 < len(self._names):
             return bool(_CODE.fullmatch(filled[0])) or len(line.cells) == len(self._names) == 2
         first = filled[0].lower().rstrip(": ")
         if _SUM.fullmatch(first) and not any(re.search(r"[^\W\d]{4}", cell) for cell in filled[1:]):
             return False
-        is_header = first == self.root.cells[0].lower() and list(map(column_name, line.cells)) == self._names
+        is_header = line.cells[0].lower() == self.root.cells[0].lower() and self._names == [
+            *map(column_name, line.cells)
+        ]
         return not is_header and not filled[0].startswith("# ")
 
+    def _is_whole(self, line: Line) -> bool:
+        width, length = len(self._names), len(line.cells)
+        if length >= width:
+            return not any(line.cells[width:]) and length == max(width, self._usual_length)
+        if length == self._usual_length and not any(self._names[length:]):
+            return True
+        # Some programs leave out the empty cells at a line's end. Then others are short too, and all cells fit.
+        others = [each for each in self._first_items if each.number != line.number]
+        whole = [each for each in others if len(each.cells) > length]
+        is_a_habit = len(whole) < len(others) or not any(self._names[length:])
+        return is_a_habit and all(each.cells[-1] for each in whole) and self._fits(line, whole)
+
     @cached_property
-    def _first_items(self) -> list[Line]:
-        return [line for line in self.sheet.head if self._is_item(line)]
+    def _usual_length(self) -> int:
+        return mode([len(line.cells) for line in self._first_items] or [0])
 
-    def _column(self, selector: str) -> int | None:
-        if selector not in self._columns:
-            found = [place for place, name in enumerate(self._names) if name == column_name(selector)]
-            exact = [place for place in found if self.root.cells[place] == selector] or found
-            if len(exact) > 1:
-                raise DriftError(
-                    f"{self._url} has several columns called {quoted(selector)}", "one needs another name"
-                )
-            self._columns[selector] = next(iter(exact), None)
-        return self._columns[selector]
+    def _fits(self, line: Line, whole: list[Line]) -> bool:
+        for column, cell in enumerate(line.cells):
+            kinds = {
+                bool(_BARE_NUMBER.fullmatch(each.cells[column])) for each in whole[:20] if each.cells[column]
+            }
+            if kinds and cell.lower() not in NO_VALUE and bool(_BARE_NUMBER.fullmatch(cell)) not in kinds:
+                return False
+        return True
 
-    def values(self, under: Line, selector: str, kind: str, many: bool) -> list[Found]:
-        column = self._column(selector)
-        cell = under.cell(column)
-        if column is None or not cell or (kind != "text" and cell.lower() in NO_VALUE):
+    def _shifted(self, line: Line, text: bytes) -> _ShiftedLine | None:
+        """Its key tells which item keeps its old values. Where that is unsure, an item would seem to be gone."""
+        width, source = len(self._names), self._source
+        mistake = f"line {line.number} has {counted(len(line.cells), 'cell')}, and the header has {width}"
+        selectors = [source.fields[name].select for name in source.identifying_fields] if source else []
+        keys = {
+            column: self._shifted_key(line, column)
+            for column in map(self._column, selectors)
+            if column is not None
+        }
+        if not all(keys.values()):
+            if 2 * len(line.cells) <= width:
+                return None  # A footnote that holds the separator.
+            raise DriftError(f"{self._url}: {mistake}", _NEEDS_QUOTES)
+        if source and len(line.cells) < width and not text.endswith((b"\n", b"\r")):
+            raise InfraError(f"{self._url} was cut short in line {line.number}", "try again later")
+        return _ShiftedLine(keys, mistake)
+
+    def _shifted_key(self, line: Line, column: int) -> str:
+        """The cell in or beside the column that is spelled like the other keys, if only one is."""
+        extra = len(line.cells) - max(len(self._names), self._usual_length)
+        shapes = {
+            _shape(each.cell(column)) for each in self._first_items if len(each.cells) == self._usual_length
+        }
+        if extra > 0 and any(" " in shape for shape in shapes):
+            return ""  # A name may be what the stray separator cut in two.
+        places = {column, max(column + extra, 0)} if column else {0}
+        cells = {cell for cell in map(line.cell, places) if _shape(cell) in shapes}
+        return cells.pop() if len(cells) == 1 else ""
+
+    def _find_column(self, selector: str) -> int | None:
+        if selector in self._labels:
+            return self._labels.index(selector)
+        found = [place for place, name in enumerate(self._names) if name == column_name(selector)]
+        if len(found) > 1:
+            raise DriftError(
+                f"{self._url} has several columns called {quoted(selector)}",
+                f"choose one, as in {quoted(self._labels[found[0]])}",
+            )
+        found = found or [
+            place for place, label in enumerate(self._labels) if label.lower() == selector.lower()
+        ]
+        return found[0] if found else None
+
+    def require(self, selectors: Sequence[str]) -> None:
+        if missing := [quoted(each) for each in dict.fromkeys(selectors) if self._column(each) is None]:
+            has = clipped(listed([quoted(label) for label in self._labels]), 500)
+            raise DriftError(
+                f"{self._url} has no column {listed(missing)}; line {self.root.number or 1} names {has}",
+                "check `[fields]`",
+            )
+
+    def values(self, under: Line | _ShiftedLine, selector: str, kind: str, many: bool) -> list[Found]:
+        if (column := self._column(selector)) is None:
             return []
-        if isinstance(cell, NumberCell):
+        cell = under.cell(column)
+        if not cell or (kind != "text" and cell.lower() in NO_VALUE):
+            return []
+        if cell == NOT_CALCULATED:
+            raise UnreadableValueError(
+                "its formula was never calculated", "open the workbook, and save it again"
+            )
+        if isinstance(cell, NumberCell) and kind != "date":
             return [Found(str(cell), True)]
         if kept := _KEPT_AS_TEXT.fullmatch(cell):
             cell = kept[1] or kept[2] or ""
@@ -134,25 +258,19 @@ class Table(Document):
 
     def _date(self, cell: str, column: int) -> str:
         """The column's other cells tell what 02/01/2026 means."""
-        found, places = _DATE_IN_DIGITS.fullmatch(cell), self._places_of_days[column]
-        if self._has_locale or not found or len(places) != 1 or max(int(found[1]), int(found[2])) > _MONTHS:
+        if serial := _SERIAL_DATE.fullmatch(cell):
+            start = date(1904, 1, 1) if self._sheet.counts_from_1904 else date(1899, 12, 30)
+            return (start + timedelta(days=int(serial[1]))).isoformat()
+        found = _DATE_IN_DIGITS.fullmatch(cell)
+        if (
+            self._has_locale
+            or not found
+            or _day_place(cell)
+            or len(places := self._clues(column, _day_place)) != 1
+        ):
             return cell
-        day, month = found.group(1, 2) if 1 in places else found.group(2, 1)
+        day, month = found.group(1, 2) if "first" in places else found.group(2, 1)
         return f"{found[3]}-{month}-{day}"
-
-    @cached_property
-    def _places_of_days(self) -> list[set[int]]:
-        """For each column, which of a date's first two numbers was ever too high for a month."""
-        return [
-            {
-                place
-                for line in self._first_items
-                if (found := _DATE_IN_DIGITS.fullmatch(line.cell(column)))
-                for place in (1, 2)
-                if int(found[place]) > _MONTHS
-            }
-            for column in range(len(self._names))
-        ]
 
     def _amount(self, cell: str, column: int, kind: str) -> Found:
         """The column's other cells tell what 1.234 means. Semicolons go with decimal commas."""
@@ -160,86 +278,119 @@ class Table(Document):
         if self._has_locale or not (found := _AMBIGUOUS.fullmatch(cell)):
             return Found(cell, False)
         whole, mark, tail, unit = found.groups()
-        marks = self._decimal_marks[column]
-        if kind == "int":
+        marks = self._clues(column, _decimal_mark)
+        if kind == "int" and not marks:
             # Whole numbers have no decimal mark of their own to go by.
-            marks = marks or set().union(*self._decimal_marks)
+            marks = {each for line in self._first_items for each in map(_decimal_mark, line.cells) if each}
         if marks == {mark}:
             # With a fourth decimal, the mark cannot be taken for that of thousands.
-            return (
-                Found(f"{whole}.{tail}", True)
-                if f"{whole}{unit}".isdecimal()
-                else Found(f"{whole}.{tail}0{unit}", False)
-            )
+            is_bare = f"{whole}{unit}".removeprefix("-").isdecimal()
+            return Found(f"{whole}.{tail}", True) if is_bare else Found(f"{whole}.{tail}0{unit}", False)
         if len(marks) == 1:
             return Found(f"{whole}{tail}{unit}", False)
-        if mark == "," and (marks or self.sheet.separator == ";"):
+        if mark == "," and (marks or self._sheet.separator == ";"):
             raise UnreadableValueError(
                 f"{quoted(cell)} could be {whole}{tail}{unit} or have three decimals",
                 'set `locale`, such as "en-US" or "de-DE"',
             )
         return Found(cell, False)
 
-    @cached_property
-    def _decimal_marks(self) -> list[set[str]]:
-        typed = [
-            [("" if isinstance(cell, NumberCell) else cell) for cell in line.cells]
-            for line in self._first_items
-        ]
-        return [
-            {
-                found[1]
-                for cells in typed
-                if column < len(cells) and (found := _DECIMAL_MARK.fullmatch(cells[column]))
-            }
-            for column in range(len(self._names))
-        ]
+    def _find_clues(self, column: int, clue: Callable[[str], str]) -> set[str]:
+        """Those of the first lines or, if these have none, of all."""
+        later = (row for row in self.each_row() if isinstance(row, Line))
+        return _clues_in(self._first_items, column, clue) or _clues_in(later, column, clue)
 
 
-def _last_header_line(sheet: Sheet, header: Line) -> int:
+def _clues_in(lines: Iterable[Line], column: int, clue: Callable[[str], str]) -> set[str]:
+    return {clue(line.cell(column)) for line in lines} - {""}
+
+
+def _decimal_mark(cell: str) -> str:
+    found = not isinstance(cell, NumberCell) and _DECIMAL_MARK.fullmatch(cell)
+    return found[1] or found[2] if found else ""
+
+
+def _day_place(cell: str) -> str:
+    """Which of a date's first two numbers is too high for a month."""
+    if not (found := _DATE_IN_DIGITS.fullmatch(cell)) or max(int(found[1]), int(found[2])) <= _MONTHS:
+        return ""
+    return "first" if int(found[1]) > _MONTHS else "second"
+
+
+def _shape(cell: str) -> str:
+    return re.sub(r"\d+", "9", re.sub(r"[^\W\d]+", "a", cell))
+
+
+def _labels(cells: Sequence[str]) -> list[str]:
+    """Columns that share a name, or have none, are numbered: `Total #2`, `#1`."""
+    names = [" ".join(cell.split()) for cell in cells]
+    times, seen, labels = Counter(names), Counter[str](), []
+    for name in names:
+        seen[name] += 1
+        labels.append(name if name and times[name] == 1 else f"{name} #{seen[name]}".lstrip())
+    return labels
+
+
+def _last_header_line(header: Header) -> int:
     """A line of units may follow the names: it has no digit, and stands only above amounts."""
-    match [line for line in sheet.head if line.number > header.number]:
-        case [units, first, *_] if all(
-            not re.search(r"\d", cell) and _BARE_NUMBER.fullmatch(first.cell(column))
-            for column, cell in enumerate(units.cells)
-            if cell
-        ):
+    if header.line.number and len(header.under) > 1:
+        units, first = header.under[:2]
+        above = [(cell, first.cell(column)) for column, cell in enumerate(units.cells) if cell]
+        if all(not re.search(r"\d", unit) and _BARE_NUMBER.fullmatch(amount) for unit, amount in above):
             return units.number
-    return header.number
+    return header.line.number
 
 
 class CsvFormat(Format):
-    has_end_mark = False
     Options = TableOptions
     keeps_bytes = True
+    has_end_mark = False
+
+    def recognises(self, response: Response) -> bool:
+        return _is_workbook(response) or not (
+            is_binary(response) or root_name(response.body) or is_json(response)
+        )
+
+    def lists(self, response: Response, is_asked_for: bool) -> list[Records]:
+        headers = find_headers(_sheets(response), is_usual, is_a_guess=True)
+        if _is_workbook(response):
+            headers = [each for each in headers if len(each.line.filled) > 1] or headers
+            headers.sort(key=lambda each: (each.known, len(each.under) > 2), reverse=True)
+        elif is_asked_for or _SAYS_CSV.search(f"{response.url} {response.headers.get('content-type')}"):
+            del headers[1:]
+        else:
+            headers = list(filter(_is_convincing, headers[:1]))
+        found = [_records(response.url, each, is_one_of_several=len(headers) > 1) for each in headers]
+        if found and not any(each.columns for each in found):
+            raise DriftError(
+                f"{response.url} has a header, but no rows under it", "try again when it has some"
+            )
+        return [each for each in found if each.columns]
 
     def document(self, source: Source, response: Response) -> Table:
-        response = unpacked(response, source.max_megabytes)
-        sheets = _chosen(sheets_of(response), source.options.sheet, response.url)
-        wanted = {column_name(spec.select) for spec in source.fields.values()}
-        candidates = [(sheet, line) for sheet in sheets for line in sheet.head]
-
-        def fit(candidate: tuple[Sheet, Line]) -> tuple[int, int]:
-            sheet, line = candidate
-            return len(wanted & {*map(column_name, line.cells)}), len(line.cells) if sheet.separator else 0
-
-        if not candidates:
-            raise DriftError(f"{response.url} is empty", "try again later, or check `url`")
-        sheet, header = max(candidates, key=fit)
-        required = [spec.select for spec in source.fields.values() if not spec.optional]
-        _require_columns(response, header, required, is_header=bool(fit((sheet, header))[0]))
-        return Table(response.url, sheet, header, bool(source.locale))
+        response, url = unpacked(response, source.max_megabytes), response.url
+        sheets = _chosen(_sheets(response), source.options.sheet, url)
+        selectors, no_header = [spec.select for spec in source.fields.values()], source.options.no_header
+        wanted = {column_name(name) for each in selectors for name in (each, re.sub(r" #\d+$", "", each))}
+        headers = find_headers(sheets, lambda cell: not no_header and column_name(cell) in wanted)
+        if not headers:
+            raise DriftError(f"{url} is empty", "try again later, or check `url`")
+        if not headers[0].known and root_name(response.body):
+            raise DriftError(f"{url} is a web page or XML, not a table", "check `url` and `format`")
+        if not headers[0].known and not no_header:
+            names = clipped(listed([*map(quoted, selectors)]), 500)
+            raise DriftError(
+                f"none of the first {HEAD_LINES} lines of {url} is a header that names {names}",
+                "check the file, and the names in `[fields]`",
+            )
+        table = Table(url, headers[0].nameless() if no_header else headers[0], source)
+        table.require([spec.select for spec in source.fields.values() if not spec.optional])
+        return table
 
     def read(self, source: Source, response: Response, memory: Memory | None = None) -> ParsedPage:
-        reader = self.reader(source, response)
-        assert isinstance(reader.document, Table)
-        page = reader.listing(memory)
-        if not page.readings and source.expect.min_rows and not (source.pages.number or source.pages.cursor):
-            raise DriftError(
-                f"{response.url} has a header, but no rows under it",
-                "try again later, or set `expect.min_rows = 0` if the list may be empty",
-            )
-        return replace(page, ends_abruptly=reader.document.sheet.ends_abruptly)
+        response = unpacked(response, source.max_megabytes)
+        is_ended = _is_workbook(response) or {*b"\r\n"} & {*response.body[-2:]}
+        return replace(self.reader(source, response).listing(memory), ends_abruptly=not is_ended)
 
     def with_defaults(self, given: dict[str, Any]) -> dict[str, Any]:
         return {"rows": _EVERY_ROW} | given
@@ -248,11 +399,8 @@ class CsvFormat(Format):
         yield from super().mistakes(source)
         yield from broken_rules(
             (source.rows != _EVERY_ROW, "rows", "each line of a table is a row; leave this key out"),
-            (
-                source.cells or source.detail,
-                "cells" if source.cells else "detail",
-                "a table is read by itself",
-            ),
+            (source.cells, "cells", "a table is read by itself"),
+            (source.detail, "detail", "a table is read by itself"),
             (
                 source.pages.next or source.expect.total or source.expect.empty,
                 "format",
@@ -260,21 +408,37 @@ class CsvFormat(Format):
             ),
         )
         for name, spec in source.fields.items():
-            yield from broken_rules(
-                (not spec.select or spec.fields, f"fields.{name}", "should name one column")
-            )
+            if not spec.select or spec.fields:
+                yield f"fields.{name}", "should name one column"
 
     def suffix_of(self, response: Response) -> str:
-        return "xlsx" if is_zip(response) else "csv"
+        return "xlsx" if _is_workbook(response) else "csv"
 
     def require_whole(self, source: Source, response: Response, site_closes_pages: bool) -> None:
-        if is_zip(response) and _ZIP_END not in response.body[-_ZIP_END_BYTES:]:
+        if response.body.startswith(_ZIP) and _ZIP_END not in response.body[-_ZIP_END_BYTES:]:
             raise InfraError(f"the workbook at {response.url} was cut short", "try again later")
+
+
+def _is_workbook(response: Response) -> bool:
+    return response.body.startswith((_ZIP, _OLD_OR_LOCKED_WORKBOOK))
+
+
+def _sheets(response: Response) -> list[Sheet]:
+    if response.body.startswith(_ZIP):
+        return workbook_sheets(response)
+    if _is_workbook(response):
+        raise DriftError(
+            f"{response.url} is an old Office file, such as .xls, or is locked with a password",
+            "ask for it as .xlsx or CSV, without one",
+        )
+    if is_binary(response):
+        raise DriftError(f"{response.url} is neither CSV nor an .xlsx workbook", "check `url` and `format`")
+    return csv_sheets(response)
 
 
 def _chosen(sheets: list[Sheet], name: str | None, url: str) -> list[Sheet]:
     chosen = [
-        sheet for sheet in sheets if not (name and sheet.name) or column_name(sheet.name) == column_name(name)
+        each for each in sheets if not (name and each.name) or column_name(each.name) == column_name(name)
     ]
     if name and not chosen:
         names = listed([quoted(sheet.name) for sheet in sheets])
@@ -282,18 +446,36 @@ def _chosen(sheets: list[Sheet], name: str | None, url: str) -> list[Sheet]:
     return chosen
 
 
-def _require_columns(response: Response, header: Line, required: Collection[str], is_header: bool) -> None:
-    url, names = response.url, set(map(column_name, header.cells))
-    missing = listed([quoted(name) for name in dict.fromkeys(required) if column_name(name) not in names])
-    if not is_header and root_name(response.body):
-        raise DriftError(f"{url} is a web page or XML, not a table", "check `url` and `format`")
-    if not is_header:
-        raise DriftError(
-            f"none of the first {HEAD_LINES} lines of {url} is a header that names {missing or 'the columns'}",
-            "check the file, and the names in `[fields]`",
+def _is_convincing(header: Header) -> bool:
+    """For a file that is not called a table. Sentences have commas too."""
+    if header.known > 1:
+        return header.regularity >= 0.5
+    cells, head = header.line.cells, header.sheet.head
+    has_sentences = any(len(cell.split()) > 3 or cell.endswith(".") for cell in cells)
+    is_a_table = header.line is head[0] and len(head) > 3 and len(cells) > 1
+    return is_a_table and not has_sentences and header.regularity >= 0.95
+
+
+def _records(url: str, header: Header, is_one_of_several: bool) -> Records:
+    settings: dict[str, Any] = {"sheet": header.sheet.name} if is_one_of_several else {}
+    notes = []
+    if header.is_a_row:
+        header, settings["no_header"] = header.nameless(), True
+        notes.append("The first line looks like a row, so the columns go by their numbers.")
+    elif not header.known:
+        notes.append(
+            f"Line {header.line.number} is taken for the header. "
+            'If it is a row, set `no_header = true`, and call the columns "#1", "#2" and so on.'
         )
-    if missing:
-        has = clipped(listed([quoted(cell) for cell in header.cells if cell]), 500)
-        raise DriftError(
-            f"{url} has no column {missing}; line {header.number} names {has}", "check `[fields]`"
-        )
+    table = Table(url, header)
+    columns = table.columns()
+    if table.passed_over:
+        lines = clipped(listed([*map(str, table.passed_over)]), 100)
+        notes.append(f"These lines are passed over as headings, notes or sums: {lines}.")
+    is_a_rival = len(header.under) > 2 or header.known
+    return Records(
+        settings,
+        columns,
+        f"the workbook has another table, {quoted(header.sheet.name)}" if is_a_rival else "",
+        notes,
+    )

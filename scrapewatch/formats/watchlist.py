@@ -1,24 +1,25 @@
 """Read product URLs and target prices from a CSV file, as people save it from a spreadsheet."""
 
-import io
 import re
 from dataclasses import dataclass, replace
 
-from scrapewatch.formats.saved import saved_text
-from scrapewatch.formats.spreadsheets import (
-    NO_VALUE,
+from scrapewatch.formats.sheets import (
     SCIENTIFIC,
-    SEPARATORS,
     Line,
     LineError,
+    Sheet,
     checked_amount,
     column_name,
-    csv_lines,
+    csv_sheets,
+    find_headers,
 )
+from scrapewatch.formats.text import is_binary
 from scrapewatch.model.errors import SettingsError, UnreadableValueError
 from scrapewatch.model.urls import is_web_url
 from scrapewatch.model.values import Money
+from scrapewatch.model.web import Response
 from scrapewatch.model.wording import quoted
+from scrapewatch.reading.choose import NO_VALUE
 from scrapewatch.sources.watchlist import ListedUrl
 from scrapewatch.values.prices import may_be_money
 from scrapewatch.values.prices.currencies import CODES
@@ -52,19 +53,20 @@ class Columns:
 
 
 def read_watchlist(data: bytes, file: str, locale: str | None) -> tuple[ListedUrl, ...]:
-    text = saved_text(data, "cp1252")
-    if "\0" in text:
+    if is_binary(saved := Response(file, data)):
         raise SettingsError(f'{file}: not a CSV file; save it from the spreadsheet as "CSV UTF-8"')
+    sheet, header = _sheet_and_header(csv_sheets(saved))
     try:
-        separator = _separator(text)
-        columns, lines = _table(_lines(text, separator))
+        columns, lines = _table(
+            [line for line in sheet.lines() if not line.cells[0].startswith("# ")], header
+        )
     except LineError as mistake:
         raise SettingsError(f"{file}: {mistake}") from None
     watched: dict[str, ListedUrl] = {}
     mistakes = []
     for line in lines:
         try:
-            product = _watched(line, columns, locale, separator)
+            product = _watched(line, columns, locale, sheet.separator)
             if watched.setdefault(product.url, product) != product:
                 raise LineError(line.number, f"{product.url} is listed before with another target; keep one")
         except LineError as mistake:
@@ -74,24 +76,18 @@ def read_watchlist(data: bytes, file: str, locale: str | None) -> tuple[ListedUr
     return tuple(watched.values())
 
 
-def _lines(text: str, separator: str) -> list[Line]:
-    lines = csv_lines(io.StringIO(text, newline=""), separator)
-    return [line for line in lines if not line.cells[0].startswith("# ")]
-
-
-def _separator(text: str) -> str:
-    """The one that sets the header's `url` apart, or else the addresses. Prices can hold commas."""
-    tables = {separator: _lines(text, separator) for separator in SEPARATORS}
-    for separator, lines in tables.items():
-        if (header := _header(lines)) and len(header.cells) > 1:
-            return separator
-    if _header(tables["\t"]):
-        return "\t"
-    for separator, lines in tables.items():
-        widths = [len(line.cells) for line in lines if _address_in(line) is not None]
+def _sheet_and_header(sheets: list[Sheet]) -> tuple[Sheet, Line | None]:
+    """By the separator that sets the header's `url` apart, or else the addresses. Prices can hold commas."""
+    for header in find_headers(sheets, lambda cell: _URL_HEADER.fullmatch(column_name(cell)))[:1]:
+        if header.known and _address_in(header.line) is None:
+            return header.sheet, header.line
+    for sheet in sheets:
+        widths = [len(line.cells) for line in sheet.head if _address_in(line) is not None]
         if widths and 2 * sum(width > 1 for width in widths) >= len(widths):
-            return separator
-    return next((separator for separator in "\t;|" if separator in text), ",")
+            return sheet, None
+    return next(
+        (sheet for sheet in sheets if any(len(line.cells) > 1 for line in sheet.head)), sheets[-1]
+    ), None
 
 
 def _names(line: Line) -> list[str]:
@@ -106,19 +102,13 @@ def _address_in(line: Line) -> int | None:
     return next((column for column, cell in enumerate(line.cells) if _ADDRESS.fullmatch(cell)), None)
 
 
-def _header(lines: list[Line]) -> Line | None:
-    """The last line above the first address that names a column of them."""
-    first = next((index for index, line in enumerate(lines) if _address_in(line) is not None), len(lines))
-    return next((line for line in reversed(lines[:first]) if _named(line, _URL_HEADER)), None)
-
-
-def _table(lines: list[Line]) -> tuple[Columns, list[Line]]:
+def _table(lines: list[Line], header: Line | None) -> tuple[Columns, list[Line]]:
     first = next((line for line in lines if _address_in(line) is not None), None)
     if first is None:
         raise LineError(1, "no product URL from here on; give each a row, starting with https://")
     url = _address_in(first) or 0
     above = [line for line in lines if line.number < first.number]
-    header = _header(lines) or next((line for line in above[-1:] if sum(map(bool, line.cells)) > 1), None)
+    header = header or next((line for line in above[-1:] if len(line.filled) > 1), None)
     if header is None:
         rows = lines[len(above) :]
         return Columns(url, _unnamed_target(rows, url)), rows
@@ -167,9 +157,6 @@ def _watched(line: Line, columns: Columns, locale: str | None, separator: str) -
         raise LineError(
             line.number, f"more cells than the header has; put quotes around one with {separator!r}"
         )
-    holds_another_row = any(_ADDRESS.search(cell.partition("\n")[2]) for cell in line.cells)
-    if holds_another_row and separator in line.cells[-1]:
-        raise LineError(line.number, "a cell above has swallowed this row; look for a stray quote")
     if not url:
         raise LineError(line.number, "this row has no URL; give it one, or delete it")
     if not is_web_url(url) or len(url.split()) > 1:

@@ -1,96 +1,109 @@
-"""The sheets of an .xlsx file, a row at a time."""
+"""The sheets of an .xlsx file."""
 
 import io
-import warnings
+import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import datetime, time
-from decimal import Decimal
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
-import openpyxl
+import msgspec
 
 from scrapewatch.formats.documents import LONG_FILE_BYTES
 from scrapewatch.formats.markup import entity_error
-from scrapewatch.formats.sheets import Sheet
-from scrapewatch.formats.spreadsheets import Line, NumberCell
+from scrapewatch.formats.sheets import RawLine, Sheet
 from scrapewatch.model.errors import DriftError
 from scrapewatch.model.web import Response
 from scrapewatch.model.wording import clipped
 
 MAX_UNPACKED_BYTES = 200_000_000
-_LAST_ROW = 1_048_576
+NOT_CALCULATED = "#NOT CALCULATED!"
 _PROLOG_BYTES = 65_536
+_FORMULA = re.compile(
+    rb"<((?:\w+:)?)c\b([^<>]*)>\s*<\1f\b[^<>]*(?:/>|>[^<]*</\1f>)\s*(?:<\1v>(0?)</\1v>|<\1v ?/>)?\s*</\1c>"
+)
 
-warnings.filterwarnings("ignore", module=r"openpyxl\.")
 
-
-def sheets_in(response: Response) -> list[Sheet]:
+def workbook_sheets(response: Response) -> list[Sheet]:
     """Those that are not hidden."""
+    from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum  # noqa: PLC0415 - few sources need it
+
     url = response.url
     with _reading(url):
-        size = _checked_size(zipfile.ZipFile(io.BytesIO(response.body)), url)
-        book = openpyxl.load_workbook(
-            io.BytesIO(response.body), read_only=True, data_only=True, keep_links=False
+        archive = zipfile.ZipFile(io.BytesIO(response.body))
+        if "xl/workbook.xml" not in archive.namelist():
+            raise DriftError(f"{url} is a ZIP file, but no .xlsx workbook", "ask for it as .xlsx or CSV")
+        if (size := sum(member.file_size for member in archive.infolist())) > MAX_UNPACKED_BYTES:
+            raise DriftError(
+                f"the workbook at {url} unpacks to {size // 10**6:,} MB; the limit is {MAX_UNPACKED_BYTES // 10**6} MB",
+                "ask for it as CSV",
+            )
+        settings = archive.read("xl/workbook.xml")
+        book = CalamineWorkbook.from_filelike(
+            _checked_copy(archive, url, _is_set("fullCalcOnLoad", settings))
         )
+    cells_of = cache(partial(book.get_sheet_by_name, load_merged_cells=False))
+
+    def lines(name: str) -> Iterator[RawLine]:
+        with _reading(url):
+            encode = msgspec.json.Encoder().encode
+            for number, cells in enumerate(cells_of(name).iter_rows(), 1):
+                yield number, encode(cells), cells
+
     return [
-        Sheet(partial(_lines, sheet, url), size > LONG_FILE_BYTES, name=sheet.title)
-        for sheet in book.worksheets
-        if sheet.sheet_state == "visible"
+        Sheet(partial(lines, each.name), size > LONG_FILE_BYTES, "", each.name, _is_set("date1904", settings))
+        for each in book.sheets_metadata
+        if each.visible == SheetVisibleEnum.Visible and each.typ == SheetTypeEnum.WorkSheet
     ]
 
 
-def _checked_size(archive: zipfile.ZipFile, url: str) -> int:
-    """zipfile unpacks no more than the size that a member states."""
-    if not any(name.startswith("xl/") for name in archive.namelist()):
-        raise DriftError(f"{url} is a ZIP file, but no .xlsx workbook", "ask for it as .xlsx or CSV")
-    if (size := sum(member.file_size for member in archive.infolist())) > MAX_UNPACKED_BYTES:
-        raise DriftError(
-            f"the workbook at {url} unpacks to {size // 10**6:,} MB; the limit is {MAX_UNPACKED_BYTES // 10**6} MB",
-            "ask for it as CSV",
+def _is_set(name: str, settings: bytes) -> bool:
+    return bool(re.search(rf"""{name}=["'](1|true)""".encode(), settings))
+
+
+def _checked_copy(archive: zipfile.ZipFile, url: str, awaits_calculation: bool) -> io.BytesIO:
+    """A copy in which errors, and formulas that were never calculated, are texts that say so.
+
+    calamine would give nothing or 0 for them. Nor does it stop at the size that a member states, as zipfile does.
+    """
+
+    def marked(formula: re.Match[Any]) -> Any:
+        prefix, attributes, zero = formula.groups()
+        has_value = not awaits_calculation if zero else b't="str"' in attributes and not awaits_calculation
+        if has_value:
+            return formula[0]
+        attributes = re.sub(rb' t="\w+"', b"", attributes)
+        return b'<%bc%b t="str"><%bv>%b</%bv></%bc>' % (
+            prefix,
+            attributes,
+            prefix,
+            NOT_CALCULATED.encode(),
+            prefix,
+            prefix,
         )
-    for member in archive.infolist():
-        with archive.open(member) as file:
-            if member.filename.endswith(".xml") and b"<!ENTITY" in file.read(_PROLOG_BYTES):
-                raise entity_error(url)
-    return size
 
-
-def _lines(sheet: Any, url: str) -> Iterator[Line]:
-    # Some programs state too small a range for their sheets.
-    sheet.reset_dimensions()
-    with _reading(url):
-        for number, values in enumerate(sheet.iter_rows(max_row=_LAST_ROW, values_only=True), 1):
-            if any(cells := list(map(_cell, values))):
-                yield Line(number, cells)
-
-
-def _cell(value: object) -> str:
-    match value:
-        case None:
-            return ""
-        case bool():
-            return str(value).upper()
-        case int():
-            return NumberCell(value)
-        case float():
-            # A spreadsheet shows 15 digits; the others are its rounding errors.
-            return NumberCell(format(Decimal(f"{value:.15g}"), "f"))
-        case datetime() if value.time() == time():
-            return value.date().isoformat()
-        case _:
-            return str(value).strip()
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w") as copy:
+        for name in dict.fromkeys(archive.namelist()):
+            if name.endswith((".xml", ".rels")):
+                xml = archive.read(name)
+                if b"<!ENTITY" in xml[:_PROLOG_BYTES]:
+                    raise entity_error(url)
+                if b"f>" in xml and "sheets/" in name:
+                    xml = _FORMULA.sub(marked, xml)
+                copy.writestr(name, xml.replace(b' t="e"', b' t="str"') if "sheets/" in name else xml)
+    file.seek(0)
+    return file
 
 
 @contextmanager
 def _reading(url: str) -> Iterator[None]:
     try:
         yield
-    except DriftError:
+    except (DriftError, KeyboardInterrupt, GeneratorExit):
         raise
-    except Exception as error:  # noqa: BLE001 - a damaged file can fail in any way
+    except BaseException as error:  # noqa: BLE001 - a damaged file can fail in any way, and Rust's panic is no Exception
         raise DriftError(
             f"the workbook at {url} is damaged ({clipped(str(error), 100)})",
             "open it, and tell the site's owner",

@@ -1,6 +1,9 @@
-"""An XML file as a whole tree or, if it is long, as one row after another."""
+"""An XML file: the lists of records in it, and their rows, from a whole tree or one after another."""
 
-from collections.abc import Iterator, Mapping
+import math
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -8,15 +11,27 @@ from lxml import etree
 
 from scrapewatch.formats.documents import LONG_FILE_BYTES, Document, Found
 from scrapewatch.formats.markup import entity_error, head_of, root_name
-from scrapewatch.formats.xml_paths import name_of_separate_rows, xml_path
 from scrapewatch.formats.xpath import XPath
 from scrapewatch.model.errors import DriftError
 from scrapewatch.model.web import Response
+from scrapewatch.reading.choose import MOST_COLUMNS, MOST_RECORDS, Column, Records, is_usual
 from scrapewatch.sources.fields import FieldSpec
 from scrapewatch.sources.source import Source
+from scrapewatch.sources.types import xpath_in
 
 MAX_TREE_BYTES = 20_000_000
 _CHUNK_BYTES = 250_000
+_DEEPEST_RECORD, _DEEPEST_VALUE = 8, 3
+_MOST_PATHS = 200
+_LITERAL = r"'[^']*'|\"[^\"]*\""
+_NAME = r"[^\W\d][\w.-]*"
+_TOKEN = re.compile(rf"{_LITERAL}|{_NAME}(?::(?:{_NAME}|\*))?|[\d.]+|::|\s+|.", re.DOTALL)
+_OPERATORS = ("and", "or", "div", "mod", "*")
+_PLAIN_ROWS = re.compile(rf"(?:\.?//?(?:{_NAME}:)?({_NAME}))+(\[.*\])?", re.DOTALL)
+_LOOKS_OUTSIDE = re.compile(
+    r"\.\.|(ancestor|parent|preceding|following)[\w-]*\s*::|(^|[\[(,|=<>+]|\s(and|or|div|mod|-))\s*/|\b(id|lang)\("
+)
+_COUNTS_ROWS = re.compile(r"\[[\s\d]+\]|\b(position|last)\s*\(")
 _OPTIONS: dict[str, Any] = {
     "resolve_entities": False,
     "no_network": True,
@@ -56,7 +71,10 @@ def _growing_tree(response: Response) -> Iterator[tuple[Any, bool]]:
     body, name = response.body, root_name(response.body)
     if not name:
         raise DriftError(f"{response.url} is not XML", "check `url` and `format`")
-    parser = etree.XMLPullParser(["start"], tag=f"{{*}}{name.rpartition(':')[2]}", **_OPTIONS)
+    encoding = None if "encoding=" in head_of(body).partition(">")[0] else response.assumed_encoding
+    parser = etree.XMLPullParser(
+        ["start"], tag=f"{{*}}{name.rpartition(':')[2]}", encoding=encoding, **_OPTIONS
+    )
     root: Any = None
     with _well_formed(response):
         # Many generators print an empty line first, which XML forbids.
@@ -105,6 +123,12 @@ class _Xml(Document):
         values = map(_text, self.find(under, selector)[: None if many else 1])
         return [Found(value, self._for_machines or not isinstance(value, str)) for value in values]
 
+    def text_of(self, row: Any) -> bytes:
+        return etree.tostring(row, with_tail=False)
+
+    def reads_only(self, rows: Sequence[Any], selectors: tuple[str, ...]) -> bool:
+        return not any(_LOOKS_OUTSIDE.search(_bare(each)) for each in selectors)
+
     def reports_error(self) -> bool:
         return "error" in etree.QName(self.root).localname.lower()
 
@@ -140,3 +164,112 @@ class _LongXml(_Xml):
         while len(elements[-1]) and str(elements[-1].tag).rpartition("}")[2] != self._name:
             elements.append(elements[-1][-1])
         return elements
+
+
+def xml_path(selector: str, namespaces: Mapping[str, str]) -> XPath:
+    """To XPath 1.0, `//loc` finds nothing in a file with a default namespace, and `g:id` is an error."""
+    expression = xpath_in(selector) or selector.strip() or "."
+    tokens, ends_operand = _TOKEN.findall(expression), False
+    for place, token in enumerate(tokens):
+        if token.isspace():
+            continue
+        is_operator = ends_operand and token in _OPERATORS
+        is_name = not is_operator and bool(re.match(_NAME, token))
+        following = next((each for each in tokens[place + 1 :] if not each.isspace()), "")
+        if is_name and following not in ("(", "::") and token.rpartition(":")[0] not in namespaces:
+            is_any = token.endswith(":*")
+            tokens[place] = f"*[starts-with(name(), '{token[:-1]}')]" if is_any else f"*[name()='{token}']"
+        ends_operand = not is_operator and (is_name or token[-1] in ")]'\".*" or token[-1].isdigit())
+    return XPath("".join(tokens), namespaces, spelled=expression)
+
+
+def name_of_separate_rows(rows: str, fields: Iterable[str]) -> str | None:
+    """The rows' element, if each can be found and read while the rest of the file is forgotten."""
+    bare = [*map(_bare, (rows, *fields))]
+    found = _PLAIN_ROWS.fullmatch(bare[0])
+    condition = (found[2] or "") if found else ""
+    has_later_step = bool(
+        re.sub(r"\[[^\[\]]*\]", "", re.sub(r"(?<=.)\[[^\[\]]*\](?=[^\[]*\])", "", condition))
+    )
+    if not found or has_later_step or _COUNTS_ROWS.search(condition):
+        return None
+    return None if any(map(_LOOKS_OUTSIDE.search, [condition, *bare[1:]])) else found[1]
+
+
+def _bare(selector: str) -> str:
+    return re.sub(_LITERAL, "''", xpath_in(selector) or selector).strip()
+
+
+def xml_lists(response: Response) -> list[Records]:
+    """The elements that repeat as records, the likeliest first."""
+    groups = _groups(tree_of(response))
+    merits = {path: merit for path, records in groups.items() if (merit := _merit(records))}
+    lists = []
+    for path in sorted(merits, key=lambda path: (merits[path], len(path)), reverse=True)[:5]:
+        records = groups[path][:MOST_RECORDS]
+        is_alone = not any(other[-1] == path[-1] for other in groups if other != path)
+        rows, columns = f"//{path[-1]}" if is_alone else "/" + "/".join(path), _columns(records)
+        used = " ".join([rows, *(column.selector for column in columns)])
+        known = {
+            pair for each in records[:200] for inner in each.iter("{*}*") for pair in inner.nsmap.items()
+        }
+        namespaces = dict(sorted((prefix, uri) for prefix, uri in known if prefix and f"{prefix}:" in used))
+        lists.append(Records({"rows": rows, "namespaces": namespaces}, columns))
+    return lists
+
+
+def _name(element: Any) -> str:
+    local = str(element.tag).rpartition("}")[2]
+    return f"{element.prefix}:{local}" if element.prefix else local
+
+
+def _groups(root: Any) -> dict[tuple[str, ...], list[Any]]:
+    """The elements that have attributes or other elements, by their path."""
+    groups: dict[tuple[str, ...], list[Any]] = defaultdict(list)
+    pending: list[tuple[tuple[str, ...], Any]] = [((_name(root),), root)]
+    while pending:
+        path, element = pending.pop()
+        if path in groups or len(groups) < _MOST_PATHS:
+            groups[path].append(element)
+        inner = [child for child in element.iterchildren("{*}*") if len(child) or child.attrib]
+        pending += [
+            ((*path, _name(child)), child) for child in reversed(inner) if len(path) < _DEEPEST_RECORD
+        ]
+    return groups
+
+
+def _values(element: Any, path: tuple[str, ...] = ()) -> Iterator[tuple[str, str]]:
+    """Each after its selector. An element that repeats has no one value."""
+    for name, value in element.attrib.items():
+        if not name.startswith("{"):
+            yield "/".join([*path, f"@{name}"]), value.strip()
+    if not len(element):
+        yield "/".join(path) or ".", (element.text or "").strip()
+    children = list(element.iterchildren("{*}*")) if len(path) < _DEEPEST_VALUE else []
+    times = Counter(child.tag for child in children)
+    for child in children:
+        if times[child.tag] == 1:
+            yield from _values(child, (*path, _name(child)))
+
+
+def _label(selector: str) -> str:
+    return " ".join(step.rpartition(":")[2].lstrip("@") for step in selector.split("/")).replace(".", "value")
+
+
+def _merit(records: Sequence[Any]) -> float:
+    labels = {_label(selector) for record in records[:5] for selector, value in _values(record) if value}
+    has_price, has_name = (any(is_usual(label, name) for label in labels) for name in ("price", "name"))
+    if len(records) < 2 and not has_price:
+        return 0
+    return (
+        math.log2(1 + len(records)) * min(len(labels), 6) * (3 if has_price else 1) * (1.5 if has_name else 1)
+    )
+
+
+def _columns(records: Sequence[Any]) -> list[Column]:
+    rows = [dict(_values(record)) for record in records]
+    selectors = list(dict.fromkeys(selector for row in rows for selector, value in row.items() if value))
+    return [
+        Column(_label(selector), selector, [row.get(selector, "") for row in rows], for_machines=True)
+        for selector in selectors[: 2 * MOST_COLUMNS]
+    ]

@@ -1,8 +1,10 @@
 """A file of the project that a source reads in place of an address."""
 
+import os
+import re
 from pathlib import Path
 
-from scrapewatch.model.errors import DriftError
+from scrapewatch.model.errors import DriftError, SettingsError
 from scrapewatch.model.web import Response
 
 _MEGABYTE = 1_000_000
@@ -12,6 +14,20 @@ def name_in_project(root: Path, path: Path) -> str | None:
     """The path from the project's folder. None if it lies outside, be it by way of a symbolic link."""
     root, path = root.resolve(), path.resolve()
     return path.relative_to(root).as_posix() if path.is_relative_to(root) else None
+
+
+def typed_file(root: Path, typed: str) -> str | None:
+    """The project's name for the file that a user has typed. None for what is rather a web address."""
+    if "://" in typed:
+        return None
+    for path in (Path(typed), root / typed):
+        if os.path.isfile(path):  # noqa: PTH113 - pathlib raises for a long address
+            if name := name_in_project(root, path):
+                return name
+            raise SettingsError(f"{typed} lies outside the project", advice="copy it in, and add the copy")
+    if typed.startswith((".", "/")) or re.fullmatch(r"[^/]*\.([ct]sv|xlsx|json|xml)", typed):
+        raise SettingsError(f"there is no file {typed}")
+    return None
 
 
 def read_data_file(root: Path, name: str, max_megabytes: float) -> Response:

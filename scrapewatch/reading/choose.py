@@ -106,6 +106,11 @@ class Column:
         first = list(self.values[:500])
         return any(first == list(map(str, range(start, start + len(first)))) for start in (0, 1))
 
+    @property
+    def is_sorted(self) -> bool:
+        order = sorted(self.values, key=lambda value: (len(value), value))
+        return list(self.values) in (order, order[::-1])
+
     def has_only(self, test: Callable[[str], object]) -> bool:
         return bool(self.distinct) and all(map(test, self.distinct))
 
@@ -164,7 +169,8 @@ def choose(
 
     `only_public` keeps to what a shop shows its customers, since all that is read gets published.
     """
-    columns = [each for each in columns if not (_COUNTER.fullmatch(each.name) and each.counts_rows)]
+    counters = [each for each in columns if _COUNTER.fullmatch(each.name) and each.counts_rows]
+    columns = [each for each in columns if each not in counters]
     chosen: dict[str, Column] = {}
     for name, example in examples.items():
         if not (found := next((each for each in columns if each.shows(example)), None)):
@@ -177,12 +183,17 @@ def choose(
     fields = {name: {"select": each.selector, **_typed(name, each)} for name, each in chosen.items()}
     if sale:
         fields["price"]["sale"] = sale
+    notes = [] if "price" in examples else _notes_on_price(chosen.get("price"), columns)
     key = _key(chosen, fields, columns)
+    if counters and chosen and not key and "row" not in chosen:
+        key, chosen["row"] = ["row"], counters[0]
+        notes.append(
+            "Only their numbers tell the rows apart, so a row that is put in changes those after it."
+        )
     for name in key:
         fields[name] = {"select": chosen[name].selector} | ({"type": "url"} if name == "url" else {})
     kept = {name: chosen[name] for name in [*key, *list(chosen)[:most]]}
     left_out = [each.label for each in columns if each not in kept.values() and each.selector != sale]
-    notes = [] if "price" in examples else _notes_on_price(kept.get("price"), columns)
     return Choice(key, {name: fields[name] for name in kept}, kept, left_out, notes) if kept else None
 
 
@@ -324,7 +335,7 @@ def _key(
     steady: list[tuple[bool, bool, bool, bool, int, str]] = []
     for name, column in chosen.items():
         kind = fields[name].get("type")
-        is_a_label = column is columns[0] or _PERIOD.fullmatch(column.name)
+        is_a_label = (column is columns[0] and column.is_sorted) or _PERIOD.fullmatch(column.name)
         is_a_measure = kind in ("price", "bool") or (not is_a_label and column.has_only(_NUMBER.fullmatch))
         is_an_id = name == "id" or is_usual(column.name, "id")
         if all(column.values) and not fields[name].get("volatile") and (is_an_id or not is_a_measure):

@@ -137,6 +137,47 @@ def test_the_declared_encoding_counts(watched, scratch):
     assert scratch.items()["1"]["title"] == "Печь"
 
 
+SOUND = (
+    "<item><guid>https://kiln.example/?p=1&amp;v=2</guid><title>Caf&#233; R&amp;D &lt; 5 &quot;cups&quot;</title>"
+    "<link>https://kiln.example/?p=1&amp;copy=2</link><description>&lt;b>Salt &amp;amp; ash&lt;/b></description></item>"
+)
+
+
+@pytest.mark.parametrize(
+    "title", ["Salt & pepper", "AT&T; again", "Caf&eacute;&nbsp;cups", "A\x0bB", "<x:b>Bold</x:b>", "A<br>B"]
+)
+def test_one_sloppy_entry_changes_no_other(watched, title):
+    watched.define("feed")
+    watched.night(channel(SOUND))
+    assert watched.changes(channel(f"<item><guid>2</guid><title>{title}</title></item>{SOUND}")) == [
+        ("2", "added")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("parts", "text"),
+    [
+        ("<description>Story</description><media:content>{}</media:content>", "Story"),
+        ("{}<description>Story</description>", "Story"),
+        ("<media:content>{}</media:content>", None),
+        ("<media:group>{}</media:group>", "Caption"),
+    ],
+)
+def test_a_caption_is_the_text_only_of_a_film(watched, scratch, parts, text):
+    words = '<media:title>Photo</media:title><media:description type="plain">Caption</media:description>'
+    feed = channel(f"<item><guid>1</guid>{parts.format(words)}<title>Note</title></item>")
+    watched.define("feed")
+    watched.night(feed.replace("<rss", '<rss xmlns:media="http://search.yahoo.com/mrss/"'))
+    assert (scratch.items()["1"]["title"], scratch.items()["1"]["text"]) == ("Note", text)
+
+
+def test_atom_without_its_namespace_is_a_feed(watched):
+    watched.add(re.sub(' xmlns="[^"]*"', "", atom([2, 1])))
+    assert 'format = "feed"' in watched.source
+    watched.night(re.sub(' xmlns="[^"]*"', "", atom([2, 1])))
+    assert watched.changes(atom([3, 2, 1])) == [("n3", "added")]
+
+
 FAULTS = {
     "not an RSS, Atom or JSON feed": html("<p>Our news has moved.</p>"),
     "is not an RSS": '{"items": []}',

@@ -1,9 +1,11 @@
 """A source that reads a file of the project."""
 
 import json
+from functools import partial
 
 import pytest
 from support.files import workbook
+from support.terminal import run_command
 
 from scrapewatch.model.errors import SettingsError
 
@@ -68,3 +70,31 @@ def test_settings_that_do_not_go_with_a_file(scratch, settings, mistake):
     scratch.source(f"{settings}\n{FIELDS}")
     with pytest.raises(SettingsError, match=mistake):
         scratch.open().sources()
+
+
+@pytest.fixture
+def add(scratch, capsys):
+    return partial(run_command, scratch, capsys, "add", "--name", "shop")
+
+
+OWN = "SKU,Name,Cost,Price\nJ1,Jug,£6.13,£20.50\nJ2,Mug,£7.13,£21.50\n"
+
+
+@pytest.mark.parametrize("typed", ["./own.csv", "own.csv", "{root}/own.csv"])
+def test_add_takes_a_file_and_keeps_its_costs_to_it(add, scratch, typed):
+    scratch.write("own.csv", OWN)
+    outcome = add(typed.format(root=scratch.root))
+    assert (outcome.status, "columns are left out: 'Cost'" in outcome.text) == (0, True), outcome.text
+    scratch.night()
+    assert scratch.items()["J1"]["price"] == 20.5
+    files = [file for file in scratch.root.rglob("*") if file.is_file()]
+    assert [file.name for file in files if b"6.13" in file.read_bytes()] == ["own.csv"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "said"), [("./none.csv", "no file"), ("../own.csv", "outside the project")]
+)
+def test_add_names_a_file_that_it_cannot_take(add, scratch, typed, said):
+    (scratch.root.parent / "own.csv").write_text(OWN, "utf-8")
+    outcome = add(typed)
+    assert (outcome.status != 0, said in outcome.text) == (True, True), outcome.text

@@ -7,6 +7,7 @@ from scrapewatch.formats import FORMATS
 from scrapewatch.formats.base import Format
 from scrapewatch.formats.documents import Document, Found
 from scrapewatch.model.errors import SettingsError
+from scrapewatch.reading.choose import Column, Records
 from scrapewatch.sources.base import Section
 
 
@@ -27,6 +28,13 @@ class LinesFormat(Format):
 
     def document(self, source, response):
         return Lines(response.text, source.options.between)
+
+    def recognises(self, response):
+        return response.text.startswith("goods:")
+
+    def lists(self, response, is_asked_for):
+        names, prices = zip(*map(str.split, response.text.splitlines()), strict=True)
+        return [Records({"rows": "*"}, [Column("name", "0", names), Column("price", "1", prices)])]
 
     def check_selector(self, selector):
         if selector != "*" and not selector.isdigit():
@@ -77,3 +85,9 @@ def test_a_new_format_checks_its_own_settings(define, scratch, settings, mistake
     define(**settings)
     with pytest.raises(SettingsError, match=mistake):
         scratch.open().sources()
+
+
+def test_add_knows_a_format_that_offers_its_columns(define, watched, scratch):
+    assert watched.add("goods: $1\nkettle $20\nmug $4").status == 0
+    scratch.night()
+    assert (scratch.items()["kettle"]["price"], 'format = "lines"' in watched.source) == (20, True)

@@ -9,6 +9,7 @@ from datetime import date
 from decimal import Decimal
 
 import pytest
+import xlsxwriter
 from support.files import workbook
 from support.site import html
 
@@ -162,12 +163,12 @@ FAULTS = {
     "no column 'Price'; line 1 names 'SKU', 'Name' and 'Cost'": lambda: CLEAN.replace("Price", "Cost"),
     "several columns called 'Price'": lambda: CLEAN.replace("Price", "Price,Price"),
     "is a header that names 'SKU'": lambda: CLEAN.partition("\n")[2],
-    "line 3: more cells than the header has": lambda: CLEAN.replace("Mug", "Mug, large"),
+    "line 3 has 4 cells, and the header has 3": lambda: CLEAN.replace("A2", "Tea, large"),
     "line 3: .*stray quote": lambda: CLEAN.replace("Mug", '"Mug'),
     "infra: .*cut short in line 4": lambda: CLEAN[:-7],
     "infra: .*seems cut short": lambda: CLEAN[: CLEAN.index("50.00")],
     "is empty": lambda: "",
-    "a header, but no rows": lambda: "SKU,Name,Price\n",
+    "no rows": lambda: "SKU,Name,Price\n",
     "is a web page": lambda: html("<p>Our list has moved.</p>"),
     "infra: .*login page": lambda: html("<input type=password>"),
     "infra: the workbook .*cut short": lambda: workbook(Prices=ROWS)[:-100],
@@ -195,3 +196,168 @@ def test_a_cell_may_hold_lines_and_separators(watched, scratch):
 def test_a_missing_sheet_is_named(watched):
     watched.define("csv", f'sheet = "Trade"\n{FIELDS}')
     assert "has no sheet 'Trade', only 'Retail'" in watched.failure(workbook(Retail=ROWS))
+
+
+STOCK = "Name,SKU,Price,Qty,Note\n" + "".join(f"Hinge {n},A{n},4{n}.50,{n},\n" for n in range(9))
+
+
+@pytest.mark.parametrize(
+    "line", ["Hinge, 12,A2,42.50,2,", "Hinge 2,A2,42,50,2,", "Hinge 2,A2,12,", "A2,42.50,2,"]
+)
+def test_a_row_with_a_cell_too_many_or_too_few_is_unreadable(watched, scratch, line):
+    watched.define("csv", FIELDS)
+    watched.night(STOCK)
+    check = watched.night(STOCK.replace("Hinge 2,A2,42.50,2,", line).replace("45.50", "44.00"))
+    assert (check.parse_errors, scratch.changes()) == (1, [("A5", "changed", "price", Decimal("45.5"), 44)])
+    assert {(key, message[:10]) for key, _, message in scratch.problems()} == {("A2", "line 4 has")}
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        STOCK.replace(",\n", "\n"),
+        STOCK.replace(",\n", "\n").replace("43.50,3", "43.50,3,new"),
+        STOCK.replace(",\n", ",,\n"),
+        STOCK.replace("Note", "Note,,"),
+        f"{STOCK}Source: our store, 2026",
+    ],
+)
+def test_lines_of_another_length_that_shift_nothing_are_read(watched, scratch, saved):
+    watched.define("csv", FIELDS)
+    watched.night(STOCK)
+    assert (watched.changes(saved), len(scratch.items())) == ([], 9)
+
+
+TOWNS = ["Ely", "Bath", "Wells", "Ripon", "Truro"]
+HEADS = {
+    "empty corner": (",mpg,cyl", "{town},2{n}.5,{n}"),
+    "years": ("Town,2019,2020,2021", "{town},1{n},2{n},3{n}"),
+    "years under an empty corner": (",2019,2020", "{town},1{n},2{n}"),
+    "dates": ("Town,1/22/20,1/23/20", "{town},1{n},2{n}"),
+    "questions": (
+        "Where do you live for most of the year?,How old were you on your last birthday?",
+        "{town},3{n}",
+    ),
+    "a name twice": ("Town,Total,Total", "{town},1{n},2{n}"),
+    "nameless columns": ("Town,,Men,Women", "{town},x{n},1{n},2{n}"),
+    "groups above": ("Census\n,People,\nTown,Men,Women", "{town},1{n},2{n}"),
+    "none": ("", "{town},1{n},2{n}.50"),
+    "none, and a comma in the names": ("", "A{n}|{town}, UK|2{n}"),
+    "none, and only words": ("", "{town},England,city"),
+    "one column": ("Town", "{town}"),
+}
+
+
+@pytest.mark.parametrize("way", HEADS)
+def test_add_keeps_each_row_and_column_whatever_the_header(watched, scratch, way):
+    header, row = HEADS[way]
+    rows = [row.format(town=town, n=n) for n, town in enumerate(TOWNS)]
+    outcome = watched.add("\n".join([header, *rows, ""]), label="text/csv")
+    assert (outcome.status, "unsure" in outcome.text) == (0, False), outcome.text
+    scratch.night()
+    read = sorted(sorted(map(str, item.values())) for item in scratch.items().values())
+    assert read == sorted(sorted(row.split("|" if "|" in row else ",")) for row in rows)
+
+
+def test_add_keeps_sixty_columns(watched):
+    lines = [["Town", *(f"c{n}" for n in range(60))], *([town, *map(str, range(60))] for town in TOWNS)]
+    watched.add("".join(",".join(line) + "\n" for line in lines))
+    assert len(tomllib.loads(watched.source)["fields"]) == 61
+
+
+@pytest.mark.parametrize(
+    ("other", "value"), [("116.339278", "-98.518"), ("0.125", "-98.518"), ("4,5", "-98518")]
+)
+def test_a_cell_far_down_settles_three_decimals(watched, scratch, other, value):
+    watched.define("csv", 'key = "n"\n[fields]\nn = "N"\nx = { select = "X", type = "number" }')
+    watched.night("N;X\n0;-98.518\n" + "".join(f"{n};7\n" for n in range(1, 300)) + f"300;{other}\n")
+    assert scratch.items()["0"]["x"] == Decimal(value)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("cp1251", ["Чайник эмалированный", "Кружка большая", "Нож кухонный"]),
+        ("cp1250", ["Łyżka stołowa", "Garnek żeliwny", "Nóż kuchenny"]),
+        ("cp1252", ["Jug under £5", "Mug", "Pot"]),
+        ("cp1253", ["Κατσαρόλα", "Τηγάνι μεγάλο", "Πιάτο βαθύ"]),
+    ],
+)
+def test_add_writes_the_encoding_so_that_it_cannot_flip(watched, scratch, encoding, names):
+    table = "SKU;Name;Price\n" + "".join(f"A{n};{name};4\n" for n, name in enumerate(names))
+    assert f"read as {encoding}" in watched.add(table.encode(encoding)).text
+    assert tomllib.loads(watched.source)["encoding"] == encoding
+    watched.night(table.encode(encoding), "text/csv; charset=utf-8")
+    assert [item["name"] for item in scratch.items().values()] == names
+    assert watched.changes(table.encode()) == []
+
+
+def test_a_sale_price_counts_where_there_is_one(watched):
+    table = "SKU,Name,Sale price,Regular price\nA1,Jug,{},9.00\nA2,Mug,,4.00\n"
+    watched.add(table.format(""))
+    watched.night(table.format(""))
+    assert watched.changes(table.format("0.00")) == []
+    assert watched.changes(table.format("8.00")) == [("A1", "changed", "price", 9, 8)]
+
+
+def with_formula(value):
+    file = io.BytesIO()
+    with xlsxwriter.Workbook(file) as book:
+        sheet = book.add_worksheet()
+        for number, row in enumerate(ROWS):
+            sheet.write_row(number, 0, row)
+        sheet.write_formula("C2", "=19/2", None, value)
+    return file.getvalue()
+
+
+def rewritten(book, *pairs):
+    file = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(book)) as old, zipfile.ZipFile(file, "w") as new:
+        for name in old.namelist():
+            xml = old.read(name)
+            for before, after in pairs:
+                xml = xml.replace(before, after)
+            new.writestr(name, xml)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("book", "message"),
+    [
+        (lambda: with_formula(0), "never calculated"),
+        (lambda: workbook(Prices=[ROWS[0], ["007", "Kännchen", "=19/2"], *ROWS[2:]]), "never calculated"),
+        (lambda: with_formula("#DIV/0!"), "formula's error"),
+    ],
+)
+def test_a_formula_without_a_value_is_no_price(watched, scratch, book, message):
+    watched.define("csv", FIELDS)
+    watched.night(with_formula(9.5))
+    watched.night(book())
+    ((key, _, said),) = scratch.problems()
+    assert (key, message in said, scratch.changes(), offers(scratch)) == ("007", True, [], OFFERS)
+
+
+def test_a_formula_that_was_calculated_may_give_zero(watched, scratch):
+    watched.define("csv", FIELDS)
+    watched.night(rewritten(with_formula(0), (b' fullCalcOnLoad="1"', b"")))
+    assert scratch.items()["007"]["price"] == 0
+
+
+def test_a_strict_workbook_is_read(watched, scratch):
+    old, strict = b"http://schemas.openxmlformats.org/", b"http://purl.oclc.org/ooxml/"
+    parts = [
+        (b"spreadsheetml/2006/main", b"spreadsheetml/main"),
+        (b"officeDocument/2006/rel", b"officeDocument/rel"),
+    ]
+    watched.define("csv", FIELDS)
+    watched.night(
+        rewritten(workbook(Prices=ROWS), *((old + before, strict + after) for before, after in parts))
+    )
+    assert offers(scratch) == OFFERS
+
+
+@pytest.mark.parametrize("cell", [46023, 46023.5, date(2026, 1, 1)])
+def test_a_date_may_be_a_serial_number(watched, scratch, cell):
+    watched.define("csv", 'key = "n"\n[fields]\nn = "N"\nday = { select = "Day", type = "date" }')
+    watched.night(workbook(Days=[["N", "Day"], ["a", cell]]))
+    assert scratch.items()["a"]["day"] == "2026-01-01"

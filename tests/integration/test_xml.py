@@ -7,7 +7,7 @@ from decimal import Decimal
 import pytest
 from support.site import html
 
-from scrapewatch.formats.xml_paths import name_of_separate_rows
+from scrapewatch.formats.xml_documents import name_of_separate_rows
 from scrapewatch.model.errors import SettingsError
 
 GOOGLE = "http://base.google.com/ns/1.0"
@@ -39,6 +39,13 @@ def test_add_takes_a_merchant_s_feed_as_products_whatever_its_prefix_becomes(wat
     assert watched.changes(merchant("12.50", prefix="base")) == [
         ("001", "changed", "price", 15, Decimal("12.5"))
     ]
+
+
+def test_a_sale_that_starts_after_add_is_a_fall(watched):
+    watched.add(merchant())
+    watched.night(merchant())
+    on_sale = merchant().replace("<g:price>15", "<g:sale_price>12.00 EUR</g:sale_price><g:price>15")
+    assert watched.changes(on_sale) == [("001", "changed", "price", 15, 12)]
 
 
 def test_add_finds_the_records_among_other_repeated_elements(watched, scratch):

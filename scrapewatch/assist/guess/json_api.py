@@ -23,11 +23,6 @@ _PAGES = re.compile(r"(total|num|nb|last)_pages?|page_count|pages")
 _TOTAL_HEADER = re.compile(r"(x-)?(wp-|pagination-)?total(-count|-results|-items|-entries)?")
 
 
-def is_json(response: Response) -> bool:
-    """A text may start with a bracket too, as in `[1.2.0] Fixed`."""
-    return bool(re.match(r'\s*(\{\s*["}]|\[\s*[\[\]{"])', response.text))
-
-
 def guess_api(response: Response, hints: Hints) -> Guess | None:
     data = JsonDocument(response).root
     if not (guess := guess_rows(data, hints)):
