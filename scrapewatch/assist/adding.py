@@ -89,9 +89,9 @@ def _guess(landing: Landing) -> Guess:
 
 
 def _settings(wish: Wish, landing: Landing, guess: Guess) -> Said:
-    settings: Said = {"url": landing.url} | guess.settings
+    settings: Said = {"url" if "://" in landing.url else "file": landing.url} | guess.settings
     if wish.publish_private:
-        settings = {"url": landing.url, "publish_private": True} | settings
+        settings = {"publish_private": True} | settings
     if key := wish.hints.key:
         fields = settings.get("fields", {})
         if guess.is_product or not fields.keys() >= set(key):
@@ -129,7 +129,7 @@ def free_name(url: str, is_product: bool, taken: Collection[str]) -> str:
     )
     steps = [re.sub(r"\.\w{2,5}$", "", step) for step in unquote(parts.path).split("/")]
     page = next((slug(step) for step in reversed(steps) if slug(step) not in ("", "index")), "")
-    names = [page, site] if is_product else [site, slug(f"{site}-{page}")]
+    names = [page, site] if is_product or not parts.hostname else [site, slug(f"{site}-{page}")]
     wanted = list(filter(None, names)) or ["shop"]
     numbered = (f"{wanted[0]}-{number}" for number in count(2))
     return next(name for name in chain(wanted, numbered) if name not in taken and not name_mistake(name))

@@ -12,6 +12,7 @@ from scrapewatch.fetch import Session
 from scrapewatch.model.errors import FailureError
 from scrapewatch.model.web import Request, Response
 from scrapewatch.paging import pager_of
+from scrapewatch.project.data_files import read_data_file
 from scrapewatch.sources.source import Source
 
 _SECONDS_FOR_SLOW_SCRIPTS = 4
@@ -73,11 +74,16 @@ class Landing:
 
 def probe_for(url: str) -> Source:
     """A source that has an address and reads nothing."""
+    if "://" not in url:
+        return Source.model_construct(name="add", file="", data_file=url)
     return Source.model_construct(name="add", file="", url=url)
 
 
 def land(url: str, hints: Hints, context: Context) -> Landing:
-    with looking_at(probe_for(url), context) as look:
+    probe = probe_for(url)
+    if probe.data_file:
+        return Landing(url, read_data_file(context.project.root, url, probe.max_megabytes), hints, context)
+    with looking_at(probe, context) as look:
         page = look.landing_page()
         return Landing(
             url if look.visitor.session.policy.is_own(page.url) else page.url, page, hints, context

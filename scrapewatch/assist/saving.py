@@ -42,6 +42,8 @@ def renew_fixtures(
     project: Project, source: Source, samples: Sequence[Sample], today: date, occasion: str
 ) -> Iterator[str]:
     """Saves today's, and yields what it did. Those that the source now reads otherwise are no longer tested."""
+    if source.data_file:
+        return
     shops = project.settings.shops
     saved = save_fixture(project.fixtures, source, shops, samples, today)
     yield f"Wrote {saved.relative_to(project.root).as_posix()}/"

@@ -12,9 +12,11 @@ Setting = tuple[str | int, ...]
 _FIRST_KEYS = (
     "url",
     "urls",
+    "file",
     "door",
     "steps",
     "format",
+    "encoding",
     "locale",
     "rows",
     "skip",

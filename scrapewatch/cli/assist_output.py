@@ -43,7 +43,8 @@ def print_heading(trial: Trial) -> None:
     door = "a browser" if source.door == "browser" else "HTTP"
     pages = counted(check.pages or len(trial.samples), "page")
     reach = f"the first {pages}" if not check.complete and check.pages > 1 else pages
-    say(f"{source.name}: {counted(trial.coverage.rows, 'row')} from {reach}, by {door}", "bold")
+    origin = source.data_file or f"{reach}, by {door}"
+    say(f"{source.name}: {counted(trial.coverage.rows, 'row')} from {origin}", "bold")
 
 
 def print_rows(trial: Trial) -> None:

@@ -9,6 +9,7 @@ from typing import Any
 from scrapewatch.formats.documents import Document
 from scrapewatch.formats.rows import Memory, ParsedPage, ParsedRow, Reader
 from scrapewatch.model.web import Response
+from scrapewatch.reading.choose import Records
 from scrapewatch.sources.base import Section
 from scrapewatch.sources.fields import FieldSpec
 from scrapewatch.sources.kinds import Kind
@@ -35,6 +36,14 @@ class Format(ABC):
 
     @abstractmethod
     def document(self, source: Source, response: Response) -> Document: ...
+
+    def recognises(self, response: Response) -> bool:
+        """Whether `add` should ask it for this reply's lists."""
+        return False
+
+    def lists(self, response: Response, is_asked_for: bool) -> list[Records]:
+        """The lists in a file, the likeliest first, each with its columns. `--as` may have asked for this format."""
+        return []
 
     def default_options(self) -> Section:
         return self.Options.model_construct()

@@ -1,11 +1,13 @@
 """JSON answers, read by JMESPath."""
 
+import re
 from typing import Any
 
 import msgspec
 
 from scrapewatch.formats.base import Format
 from scrapewatch.formats.documents import JsonDocument
+from scrapewatch.formats.markup import head_of
 from scrapewatch.model.errors import InfraError
 from scrapewatch.model.web import Response
 from scrapewatch.sources.base import Section
@@ -45,6 +47,11 @@ class JsonFormat(Format):
 
     def require_whole(self, source: Source, response: Response, site_closes_pages: bool) -> None:
         require_whole_json(response)
+
+
+def is_json(response: Response) -> bool:
+    """A text may start with a bracket too, as in `[1.2.0] Fixed`."""
+    return bool(re.match(r'\s*(\{\s*["}]|\[\s*[\[\]{"])', head_of(response.body)))
 
 
 def require_whole_json(response: Response) -> None:

@@ -1,5 +1,6 @@
 """Files that people saved, in whichever encoding their program chose."""
 
+import codecs
 import gzip
 import io
 import logging
@@ -7,13 +8,14 @@ import re
 import zlib
 from dataclasses import replace
 
-from w3lib.encoding import http_content_type_encoding, read_bom
+from w3lib.encoding import html_encoding, http_content_type_encoding, read_bom
 
 from scrapewatch.model.errors import DriftError, InfraError
 from scrapewatch.model.web import Response
 
 GZIP_ERRORS = (EOFError, gzip.BadGzipFile, zlib.error)
 _SAMPLE = re.compile(rb"[\x80-\xff].{0,65536}[^\r\n]{0,65536}", re.DOTALL)
+_POUND_SIGN = re.compile(rb"(?<![A-Za-z\x80-\xff])\xa3(?![A-Za-z\x80-\xff])")
 _MEGABYTE = 1_000_000
 
 logging.getLogger("bs4.dammit").setLevel(logging.ERROR)
@@ -28,16 +30,15 @@ def saved_text(data: bytes, *encodings: str, is_html: bool = False) -> str:
 
 def file_encoding(response: Response) -> str:
     """Servers label all their files alike, so the label counts only for what is not UTF-8."""
-    from bs4 import UnicodeDammit  # noqa: PLC0415 - it takes 80 ms to load, and is seldom needed
-
     if marked := read_bom(response.body)[0]:
         return "utf-8-sig" if marked == "utf-8" else marked[:6]
-    label, sample = (
-        http_content_type_encoding(response.headers.get("content-type")),
-        _SAMPLE.search(response.body),
-    )
-    encodings = ["utf-8", *filter(None, [label]), "cp1252"]
-    return (sample and UnicodeDammit(sample[0], user_encodings=encodings).original_encoding) or "utf-8"
+    sample = _SAMPLE.search(response.body)
+    # The byte of £ is a letter in Polish, which would decide for a list that has no other.
+    found = html_encoding(None, _POUND_SIGN.sub(b"\x80", sample[0])) if sample else "utf-8"
+    named = [http_content_type_encoding(response.headers.get("content-type")), response.assumed_encoding]
+    if found == "utf-8":
+        return found
+    return next((each for each in named if each and codecs.lookup(each).name != "utf-8"), found)
 
 
 def file_text(response: Response) -> str:

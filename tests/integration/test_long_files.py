@@ -59,7 +59,7 @@ def test_an_unchanged_file_is_not_downloaded_again(site, scratch, written):
 
 def test_a_mistake_near_the_end_fails_the_run(watched, written):
     watched.night(written(PRICES))
-    assert "line" in watched.failure(written(PRICES | {10: 40, 2900: "5,<"}))
+    assert "line" in watched.failure(written(PRICES | {10: 40, 2900: '"5<'}))
 
 
 def test_xml_that_must_be_held_whole_has_a_limit(watched, monkeypatch):

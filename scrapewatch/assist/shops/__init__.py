@@ -3,12 +3,12 @@
 import shlex
 from contextlib import suppress
 
-from scrapewatch.assist.guess.json_api import is_json
 from scrapewatch.assist.guess.result import Guess, Said
 from scrapewatch.assist.looking import Landing
 from scrapewatch.assist.shops.platform import Platform, offered
 from scrapewatch.assist.shops.shopify import SHOPIFY
 from scrapewatch.assist.shops.woocommerce import WOOCOMMERCE
+from scrapewatch.formats.json import is_json
 from scrapewatch.formats.sitemaps import read_sitemap
 from scrapewatch.model.errors import DriftError, SettingsError
 from scrapewatch.model.urls import origin_of

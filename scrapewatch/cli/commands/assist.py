@@ -75,13 +75,13 @@ def add(
     from scrapewatch.assist.looking import probe_for
     from scrapewatch.cli.assist_output import print_failure, print_file, print_heading, print_rows
     from scrapewatch.cli.output import say
+    from scrapewatch.project.data_files import typed_file
 
     if replace and not name:
         raise click.UsageError("--replace needs --name")
     project = current_project()
-    wish = Wish(
-        address_of(url), Hints(shops=project.settings.shops, **hints), name, target, replace, publish_private
-    )
+    address = typed_file(project.root, url) or address_of(url)
+    wish = Wish(address, Hints(shops=project.settings.shops, **hints), name, target, replace, publish_private)
     with _visiting(project, [probe_for(wish.url)], now) as context:
         draft = draft_source(wish, context)
     trial, source = draft.trial, draft.trial.source
@@ -191,6 +191,8 @@ def _save(project: "Project", trial: "Trial", now: datetime) -> None:
     from scrapewatch.assist.fixtures import save_fixture
     from scrapewatch.cli.output import say
 
+    if trial.source.data_file:
+        return  # A copy would keep columns that the user may yet take out of the file.
     folder = save_fixture(project.fixtures, trial.source, project.settings.shops, trial.samples, now.date())
     say(f"Wrote {folder.relative_to(project.root).as_posix()}/")
 
