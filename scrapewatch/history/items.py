@@ -129,7 +129,8 @@ class ItemWriter:
         for change in update.changes:
             if change.field is None:
                 self._pending[_LIFECYCLE_CHANGE].append((self._run, item, change.kind))
-            elif _is_of_a_long_text(change):
+            # An earlier reader's text may have been narrowed for the comparison, and then differs from its version.
+            elif _is_of_a_long_text(change) and update.old and update.old.reader == self._shape.reader:
                 self._pending[_TEXT_CHANGE].append((self._run, item, change.field, change.kind))
             else:
                 percent = None if change.percent is None else float(change.percent)
