@@ -78,18 +78,25 @@ class PageReader:
         stored = self._stored_listing(last) if last and is_conditional else None
         response = self._visitor.open(request, awaited, last.validators if last and stored else {})
         if response.status != NOT_MODIFIED:
-            return self.page_of(request, response, parse, afresh)
+            return self.page_of(request, response, parse, afresh, last)
         if not (last and stored):
             raise InfraError(f"{request.url} answered 304 although we have no copy; try again later")
         return FetchedPage(request, request.url, stored, last, unchanged=True)
 
     def page_of(
-        self, request: Request, response: Response, parse: Parse, afresh: bool = False
+        self,
+        request: Request,
+        response: Response,
+        parse: Parse,
+        afresh: bool = False,
+        last: Visit | None = None,
     ) -> FetchedPage:
         self._show(response)
         page_digest = self._page_digest(request, response)
-        if page_digest and (page := self._as_it_was(request, response, page_digest, afresh)):
-            return page
+        if last and page_digest and last.digest == page_digest and (known := self._known_listing(last)):
+            now = self._visit(request, response, known, afresh)
+            visit = last.changed(validators=now.validators, size=now.size, made=now.made, age=now.age)
+            return FetchedPage(request, response.url, known, visit)
         try:
             listing = parse(response)
         except DriftError:
@@ -99,9 +106,9 @@ class PageReader:
         if later := listing.later:
             batches = self._identified(later.batches, response.url, len(listing.readings))
             listing = replace(listing, later=replace(later, batches=batches))
-        if page_digest and len(listing.readings) == 1 and not listing.readings[0].errors:
+        if not self._source.rows and len(listing.readings) == 1 and not listing.readings[0].errors:
             listing.readings[0].digest = page_digest
-        visit = self._visit(request, response, listing, afresh)
+        visit = _with_digests(self._visit(request, response, listing, afresh), listing, page_digest)
         self._harmless_words.update(visit.words)
         return FetchedPage(request, response.url, listing, visit, response=response)
 
@@ -115,21 +122,19 @@ class PageReader:
         return replace(listing, says_empty=False) if is_fragment else listing
 
     def _page_digest(self, request: Request, response: Response) -> int | None:
-        """Only a page that is one item has one."""
         if (text := self._format.text_of(self._source, response)) is None:
             return None
         label, landing = response.headers.get("content-type"), self._credentials.safe(response.url)
         return self._memory.digests([text], digest_of(self.address(request), landing, label))[0]
 
-    def _as_it_was(
-        self, request: Request, response: Response, page_digest: int, afresh: bool
-    ) -> FetchedPage | None:
-        if not ((item := self._memory.items.get(page_digest)) and (last := self.last_visit(request))):
-            return None
-        listing = ParsedPage(self._memory.recalled([item]))
-        now = self._visit(request, response, listing, afresh)
-        visit = last.changed(validators=now.validators, size=now.size, made=now.made, age=now.age)
-        return FetchedPage(request, response.url, listing, visit)
+    def _known_listing(self, visit: Visit) -> ParsedPage | None:
+        """What the page showed at that visit, if the stored items are still just that."""
+        items = list(filter(None, map(self._memory.items.get, visit.row_digests)))
+        return (
+            ParsedPage(self._memory.recalled(items), visit.next)
+            if len(items) == len(visit.row_digests)
+            else None
+        )
 
     def _show(self, response: Response) -> None:
         if not self._context.on_page:
@@ -255,6 +260,15 @@ class PageReader:
         others: list[ParsedRow | int] = [item for item in seen if item not in first]
         batches = (others[start : start + BATCH_ROWS] for start in range(0, len(others), BATCH_ROWS))
         return ParsedPage(readings, later=LaterRows(batches, self._memory))
+
+
+def _with_digests(visit: Visit, listing: ParsedPage, page_digest: int | None) -> Visit:
+    """A visit gets them only if it remembers all that the page said."""
+    digests = tuple(filter(None, (reading.digest for reading in listing.readings)))
+    says_more = listing.later or listing.skipped or listing.next_by_script or listing.next != visit.next
+    if not (page_digest and digests) or says_more or len(digests) < len(listing.readings):
+        return visit
+    return visit.changed(digest=page_digest, row_digests=digests)
 
 
 def raise_for_obstacle(response: Response, harmless_words: Collection[str] = ()) -> None:

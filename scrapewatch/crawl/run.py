@@ -60,7 +60,10 @@ class SourceRun(ExitStack):
 
     def stored_row(self, item: Stored) -> ParsedRow:
         stands_for_it = self.may_keep_rows and item.state == "seen"
-        return ParsedRow(from_json(item.data or "{}"), key=item.key, item=item.id if stands_for_it else None)
+        row = from_json(item.data or "{}")
+        if stands_for_it and item.method == self.findings.shape.method:
+            return ParsedRow(row, key=item.key, digest=item.digest, item=item.id)
+        return ParsedRow(row, key=item.key, item=item.id if stands_for_it else None)
 
     def _masked(self, text: bytes) -> bytes:
         return self.credentials.mask(text.decode(errors="surrogateescape")).encode(errors="surrogateescape")

@@ -50,7 +50,8 @@ def _gather_evidence(run: SourceRun, details: Details | None) -> Evidence:
         check.notes.append("No item is removed while the source says `unsure = true`.")
     keep_stored_spellings(run)
     findings.coverage = coverage = _coverage(run)
-    findings.shape = shape_of(source, coverage.filled)
+    if coverage.filled.keys() - findings.shape.columns.keys():
+        findings.shape = shape_of(source, coverage.filled)
     findings.edit = edit = assess_edit(
         past.shape, findings.shape, lambda: merge(past.items(), run.stage.in_key_order()), check.complete
     )

@@ -104,7 +104,7 @@ class Format(ABC):
         return self.reader(source, response).listing(memory)
 
     def text_of(self, source: Source, response: Response) -> bytes | None:
-        """Where a page is one item: all that it is read from, less what differs in each reply."""
+        """All that a page is read from, less what differs in each reply. With None, it is read in every run."""
         return None
 
     def read_fields(self, source: Source, response: Response, fields: Mapping[str, FieldSpec]) -> ParsedRow:

@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from scrapewatch.formats.base import Format
-from scrapewatch.formats.digests import names_noise, without_tokens
+from scrapewatch.formats.digests import names_noise, without_noise, without_tokens
 from scrapewatch.formats.documents import Document, HtmlDocument, check_html_selector
 from scrapewatch.formats.obstacles import obstacle_in
 from scrapewatch.formats.records import fill_spans, with_siblings
@@ -15,6 +15,7 @@ from scrapewatch.model.web import Response
 from scrapewatch.sources.base import Section
 from scrapewatch.sources.fields import PRODUCT_FIELDS
 from scrapewatch.sources.source import Source
+from scrapewatch.sources.types import header_named
 
 _OPENING = re.compile(r"<(html|body)[\s>]", re.IGNORECASE)
 _CLOSING = re.compile(r"</(html|body)\s*>", re.IGNORECASE)
@@ -77,6 +78,15 @@ class HtmlFormat(HtmlPages):
 
     def document(self, source: Source, response: Response) -> Document:
         return _LaidOutDocument(response, source.options or RowLayout())
+
+    def text_of(self, source: Source, response: Response) -> bytes | None:
+        following = source.pages.next or ""
+        reads_more = (
+            source.parse or source.cells or source.detail or source.expect.total or header_named(following)
+        )
+        if reads_more or source.door == "browser" or names_noise([following, source.rows or ""]):
+            return None
+        return without_noise(response.text).encode()
 
 
 class ProductFormat(HtmlPages):

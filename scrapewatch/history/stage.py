@@ -6,7 +6,9 @@ A row that is just as it was is only *kept*: its stored item stands for it, and 
 import sqlite3
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing
+from functools import cached_property
 from itertools import filterfalse, starmap
+from typing import Any
 
 from msgspec import Struct
 
@@ -14,7 +16,6 @@ from scrapewatch.diff.streams import Pair, Seen, Stored, merge, unequal
 from scrapewatch.gate.coverage import Coverage, coverage_of
 from scrapewatch.history.past import Past
 from scrapewatch.history.spool import Spool
-from scrapewatch.model.values import to_json
 from scrapewatch.model.visits import Visit
 from scrapewatch.sources.fields import FieldSpec
 from scrapewatch.sources.shape import Shape
@@ -24,7 +25,6 @@ PRAGMA page_size = 16384;
 PRAGMA journal_mode = OFF;
 PRAGMA cache_size = -32000;
 CREATE TABLE rows (position INTEGER PRIMARY KEY, key TEXT UNIQUE, data TEXT, readable, page, trail, digest);
-CREATE TABLE pages (address TEXT PRIMARY KEY, position, facts);
 BEGIN;
 """
 _BATCH = 1000
@@ -46,8 +46,7 @@ class Stage:
     def __init__(self, past: Past, keyless: bool = False) -> None:
         self._past = past
         self._keyless = keyless
-        self._db = sqlite3.connect("", isolation_level=None, check_same_thread=False)
-        self._db.executescript(_SCHEMA)
+        self._visits: dict[str, tuple[int | None, bytes]] = {}
         self._staged = 0
         self._kept: dict[int, tuple[int, int]] = {}
         """By the item's id, its page and its trail."""
@@ -58,15 +57,24 @@ class Stage:
         """The stored items that are not kept, in key order."""
         self._coverage: Coverage | None = None
         self._unequal: Spool[Pair] | None = None
-        self._spools = ExitStack()
+        self._files = ExitStack()
 
     @property
     def count(self) -> int:
         return self._staged + len(self._kept)
 
     def close(self) -> None:
-        self._db.close()
-        self._spools.close()
+        self._files.close()
+
+    @cached_property
+    def _db(self) -> sqlite3.Connection:
+        db = sqlite3.connect("", isolation_level=None, check_same_thread=False)
+        db.executescript(_SCHEMA)
+        return self._files.enter_context(closing(db))
+
+    def _select(self, query: str, *arguments: object) -> Iterable[Any]:
+        """Most sources have no row to stage on most nights, and so need no database."""
+        return self._db.execute(query, arguments) if self._staged else ()
 
     def add(self, row: Staged) -> Staged | None:
         """Returns the row that has this key already, and leaves its values as they are."""
@@ -104,15 +112,8 @@ class Stage:
         items = self._past.items_with(self.lacking(self._past.ids()))
         return {item.key for item in items if item.state != "gone"}
 
-    def count_missing(self, keys: Sequence[str]) -> int:
-        query = "SELECT value FROM json_each(?) WHERE value NOT IN (SELECT key FROM rows)"
-        unstaged = [key for (key,) in self._db.execute(query, [to_json(keys)])]
-        kept = sum(item in self._kept for item in self._past.ids_of(unstaged)) if self._kept else 0
-        return len(unstaged) - kept
-
     def get(self, key: str) -> Staged | None:
-        row = self._db.execute(f"{_ROWS} WHERE key = ?", [key]).fetchone()
-        if row:
+        for row in self._select(f"{_ROWS} WHERE key = ?", key):
             return Staged(*row)
         return next(self._kept_rows(self._kept_item(key)), None)
 
@@ -143,7 +144,7 @@ class Stage:
             self._stage_kept(list(self._kept))
         if self._coverage:
             return self._coverage
-        coverage = coverage_of(self._db.execute("SELECT data, readable FROM rows"), fields)
+        coverage = coverage_of(self._select("SELECT data, readable FROM rows"), fields)
         if self._kept and self._past.seen_coverage:
             others = ((item.data or "{}", True) for item in self._not_kept() if item.state == "seen")
             coverage = coverage + self._past.seen_coverage - coverage_of(others, fields)
@@ -152,9 +153,7 @@ class Stage:
 
     def seen_coverage(self, fields: Mapping[str, FieldSpec], withheld: Container[str]) -> Coverage:
         """Of the rows whose items will be `seen`, once the run is stored."""
-        rows = self._db.execute(
-            "SELECT key, data, readable FROM rows WHERE NOT readable OR ?", [bool(withheld)]
-        )
+        rows = self._select("SELECT key, data, readable FROM rows WHERE NOT readable OR ?", bool(withheld))
         unseen = [(data, readable) for key, data, readable in rows if not readable or key in withheld]
         return self.coverage(fields) - coverage_of(unseen, fields)
 
@@ -162,7 +161,7 @@ class Stage:
         """Each stored item beside its row, less those that are just as they were. Rows may be replaced meanwhile."""
         if self._unequal is None:
             pairs = unequal(merge(self._not_kept(), self._staged_in_key_order()), shape)
-            self._unequal = self._spools.enter_context(closing(Spool(pairs)))
+            self._unequal = self._files.enter_context(closing(Spool(pairs)))
         return iter(self._unequal)
 
     def _not_kept(self) -> Iterator[Stored]:
@@ -179,7 +178,7 @@ class Stage:
             readable = (row for row in self.in_walk_order() if row.readable)
             return (Seen(f'{{"_row":"{number:09}"}}', row.data) for number, row in enumerate(readable, 1))
         # The plus sign makes SQLite sort, which is faster than jumping about the table in the index's order.
-        return starmap(Seen, self._db.execute("SELECT key, data, readable, digest FROM rows ORDER BY +key"))
+        return starmap(Seen, self._select("SELECT key, data, readable, digest FROM rows ORDER BY +key"))
 
     def _insert(self, row: Staged) -> bool:
         # sqlite3 is slow to bind a bool.
@@ -211,13 +210,10 @@ class Stage:
             self._others = None
 
     def remember(self, visit: Visit) -> None:
-        self._db.execute(
-            "REPLACE INTO pages VALUES (?, ?, ?)", [visit.address, visit.position, visit.packed()]
-        )
+        self._visits[visit.address] = visit.position, visit.packed()
 
     def visit(self, address: str) -> Visit | None:
-        row = self._db.execute("SELECT facts FROM pages WHERE address = ?", [address]).fetchone()
-        return Visit.unpacked(row[0]) if row else None
+        return Visit.unpacked(self._visits[address][1]) if address in self._visits else None
 
     def packed_visits(self) -> Iterator[tuple[str, int | None, bytes]]:
-        return self._db.execute("SELECT address, position, facts FROM pages")
+        return ((address, *rest) for address, rest in self._visits.items())

@@ -44,6 +44,9 @@ class Visit(msgspec.Struct, frozen=True, omit_defaults=True):
     """Of a text's page, and of a list's first."""
     validators: dict[str, str] = {}
     """The headers that make the next request conditional."""
+    digest: int | None = None
+    """Of the page less its tokens, if the same digest means the same rows and the same next page."""
+    row_digests: tuple[int, ...] = ()
     size: int = 0
     next: str | None = None
     total: int | None = None
