@@ -24,6 +24,9 @@ _TOKEN_TAG = rf"(?:input|meta)\b[^<>]*?name=[\"']?{_TOKEN_NAME}[^<>]*>"
 _CODE = r"(script|style)\b(?:[^<]++|<(?!/?\1))*+</\1\s*>"
 _TOKEN_TAGS = re.compile(rf"<(?:{_TOKEN_TAG}|!--[^<>]*-->)", re.IGNORECASE)
 _CODE_AND_TOKEN_TAGS = re.compile(rf"<(?:{_CODE}|{_TOKEN_TAG}|!--[^<>]*-->)", re.IGNORECASE)
+_UNNAMED_CODE_AND_TOKEN_TAGS = re.compile(
+    rf"<(?!s[ct][^<>]*\b(?:id|class|json|data)\b)(?:{_CODE}|{_TOKEN_TAG}|!--[^<>]*-->)", re.IGNORECASE
+)
 _TOKEN_VALUES = [
     re.compile(rf"{name}[\w-]{{0,10}}=\"?[\w+/=%-]{{8,}}", re.ASCII) for name in ("nonce", "csrf", "xsrf")
 ]
@@ -47,6 +50,11 @@ def digests_of(texts: Iterable[bytes], seed: int) -> list[int]:
 def without_noise(markup: str) -> str:
     """Less its scripts, styles, comments and tokens, which differ in each reply."""
     return _without_token_values(_CODE_AND_TOKEN_TAGS.sub("<>", markup))
+
+
+def without_unnamed_noise(markup: str) -> str:
+    """Scripts that a selector could find by their id, class or type stay."""
+    return _without_token_values(_UNNAMED_CODE_AND_TOKEN_TAGS.sub("<>", markup))
 
 
 def without_tokens(markup: str) -> str:

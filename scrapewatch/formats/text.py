@@ -5,7 +5,7 @@ from abc import abstractmethod
 from collections.abc import Iterable
 
 from scrapewatch.formats.base import Format
-from scrapewatch.formats.digests import names_noise, without_noise
+from scrapewatch.formats.digests import names_noise, without_noise, without_unnamed_noise
 from scrapewatch.formats.documents import Document, HtmlDocument
 from scrapewatch.formats.fields import storable
 from scrapewatch.formats.html import HtmlPages
@@ -89,7 +89,7 @@ class TextFormat(Texts, HtmlPages):
 
     def text_of(self, source: Source, response: Response) -> bytes:
         if is_html(response) and source.options.reads_shown_text and not names_noise(source.options.select):
-            return without_noise(response.text).encode()
+            return (without_unnamed_noise if source.options.select else without_noise)(response.text).encode()
         return response.body
 
     def read(self, source: Source, response: Response, memory: Memory | None = None) -> ParsedPage:

@@ -2,9 +2,11 @@
 
 import json
 import random
+from itertools import count
 
 import pytest
 from support.projects import ScratchProject
+from support.shop import listing
 from support.site import Reply, html
 
 from scrapewatch.crawl.run import SourceRun
@@ -198,3 +200,21 @@ def test_a_text_whose_page_has_only_a_new_token_is_not_read_again(watched, monke
         patch.delattr("scrapewatch.formats.text.HtmlDocument")
         assert watched.changes(page.format(2, 30), "text/html") == []
     assert len(watched.changes(page.format(3, 14), "text/html")) == 1
+
+
+def test_a_text_that_is_selected_from_a_script_is_read_each_time(watched):
+    page = '<html><body><p>Notes</p><script id="state">version = {}</script></body></html>'
+    watched.define("text", 'select = "#state"')
+    watched.night(page.format(1), "text/html")
+    assert [change[3:] for change in watched.changes(page.format(2), "text/html")] == [
+        ("version = 1", "version = 2")
+    ]
+
+
+def test_a_page_of_a_list_that_has_only_a_new_token_is_not_parsed(shop, scratch, monkeypatch):
+    tokens = count(10**12)
+    shop.answer(2, lambda _: listing(shop.rows(2), "/?page=3", f"<script>t = {next(tokens)}</script>"))
+    scratch.night()
+    monkeypatch.delattr("scrapewatch.formats.html._LaidOutDocument")
+    check = scratch.night()
+    assert (check.status, check.records, check.pages) == ("ok", 50, 5)
