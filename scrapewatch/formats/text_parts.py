@@ -41,6 +41,8 @@ class TextOptions(LineFilters):
     exclude: OneOrMore[Annotated[str, AfterValidator(check_element)]] = ()
     markup: bool = False
     """Whether the source is compared, in place of the text that it shows."""
+    hidden: bool = False
+    """Whether the chosen parts are read with what they hide."""
 
     @property
     def chooses_parts(self) -> bool:
@@ -151,7 +153,8 @@ def html_lines(page: HtmlDocument, options: TextOptions, url: str) -> Sequence[s
     if not parts:
         raise DriftError(f"`select` finds nothing on {url}", 'check it, or try `door = "browser"`')
     chosen = {part.mem_id for part in parts if isinstance(part, LexborNode)}
-    left_out = ({node.mem_id for node in put_away(page.root)} - chosen) | {node.mem_id for node in excluded}
+    hidden = () if options.hidden else put_away(page.root)
+    left_out = ({node.mem_id for node in hidden} - chosen) | {node.mem_id for node in excluded}
     for node in _outermost(excluded) if options.markup else ():
         node.replace_with("")
     lines = []

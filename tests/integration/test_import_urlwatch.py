@@ -131,6 +131,7 @@ def test_the_door_the_pause_and_the_request_are_carried(importing):
         "url": f"{URL}?q=a+b",
         "format": "text",
         "select": "body",
+        "hidden": True,
         "timeout": 90,
         "about": "Our shop",
         "headers": {"Accept-Language": "de"},

@@ -20,6 +20,8 @@ REPLIES = {
     "page": (PAGE, "text/html"),
     "xml": (XML, "application/xml"),
     "json": (JSON, "application/json"),
+    "folded": ("<div><h2>Fees?</h2><p style='display: none'>None</p></div>", "text/html"),
+    "status": ('{"error": null, "status": "not found"}', "application/json"),
     "plain": ("one\ntwo", "text/plain"),
 }
 
@@ -69,6 +71,8 @@ def backup(watch, **application):
         ("json", "[jq: '.apps[].version']", '[\n"2",\n"1"\n]'),
         ("json", "[jq: .next]", "null"),
         ("json", "[format-json, grep: '\"at\"']", '"at": 5,'),
+        ("folded", "[css: div, html2text]", "Fees?\nNone"),
+        ("status", "[format-json]", '{\n"error": null,\n"status": "not found"\n}'),
         ("plain", "[]", "one\ntwo"),
     ],
 )

@@ -47,6 +47,7 @@ class ForeignJob:
     extract: list[str] = field(default_factory=list)
     sort: bool = False
     markup: bool = False
+    hidden: bool = False
     headers: dict[str, str] = field(default_factory=dict)
     steps: list[dict[str, Any]] = field(default_factory=list)
     has_proxy: bool = False

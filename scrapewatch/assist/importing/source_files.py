@@ -65,7 +65,7 @@ def _reading(job: ForeignJob) -> dict[str, Any]:
     if job.format == "text" and not job.select and not job.markup:
         job.select = ["body"]
     settings: dict[str, Any] = {"format": job.format, "alerts": job.alerts}
-    for key in ("select", "exclude", "markup", "ignore", "only", "replace", "extract", "sort"):
+    for key in ("select", "exclude", "markup", "hidden", "ignore", "only", "replace", "extract", "sort"):
         given = getattr(job, key)
         if key in FORMATS[job.format].Options.model_fields:
             settings[key] = given[0] if isinstance(given, list) and len(given) == 1 else given

@@ -25,7 +25,7 @@ _NO = ("", "~", "null", "false", "no", "off")
 _CARRIED = {
     *_TARGETS,
     *("name", "note", "enabled", "use_browser", "filter", "filters", "params", "method", "timeout"),
-    *("headers", "cookies", "proxy", "http_proxy", "https_proxy"),
+    *("encoding", "headers", "cookies", "proxy", "http_proxy", "https_proxy"),
     *(
         "wait_for",
         "wait_for_selector",
@@ -119,7 +119,7 @@ def _take_request(job: ForeignJob, given: Mapping[str, Any]) -> None:
     job.format = likely_format(url)
     job.headers = _table(given, "headers") | ({"Cookie": ""} if "cookies" in given else {})
     job.has_proxy = bool(given.keys() & {"proxy", "http_proxy", "https_proxy"})
-    job.settings["timeout"] = as_seconds(_text(given, "timeout"))
+    job.settings |= {"timeout": as_seconds(_text(given, "timeout")), "encoding": _text(given, "encoding")}
     if "timeout" in given and not job.settings["timeout"]:
         job.lose("`timeout`", "a request always has a time limit")
 

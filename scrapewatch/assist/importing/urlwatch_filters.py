@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from scrapewatch.assist.importing.jobs import ForeignJob, UnfitJobError, literally
@@ -14,8 +14,10 @@ MAX_FILTERS = 200
 _SELECTING = re.compile(r"css|xpath|element-by-(id|class|style|tag)")
 _KEEPING = ("grep", "keep_lines_containing")
 _DELETING = ("grepi", "delete_lines_containing")
+_REWRITING = ("re.sub", "re.findall")
 _LAYOUT = ("strip", "striplines", "beautify", "absolute_links", "pretty-xml", "format-xml")
 _REORDERING = ("reverse", "remove-duplicate-lines", "remove_repeated")
+_GROUP = re.compile(r"(\\.|\[.+?\])|\((?!\?)|\(\?P<\w+>")
 _GIVES_TEXT = re.compile(r".*(text\(\)|/@[\w:-]+)\)?(\[[^\]]*\])*|xpath:[\w-]+\(.*|json:.*", re.DOTALL)
 _SHOWS_NO_TEXT = re.compile(r"(?<![\w.#-])(img|meta|link|input|iframe|source)([.#][\w-]+|\[[^\]]*\])*$")
 
@@ -45,10 +47,10 @@ def apply_filters(job: ForeignJob, given: Any) -> None:
     last_selector = max((at for at, step in enumerate(steps) if _SELECTING.fullmatch(step.kind)), default=-1)
     for place, step in enumerate(steps):
         try:
-            if step.kind in _LINE_FILTERS:
+            if step.kind in (*_KEEPING, *_DELETING, *_REWRITING):
                 if is_rewritten or place < last_selector:
                     raise UnfitFilterError("a source would see other lines than it did")
-                _LINE_FILTERS[step.kind](job, step)
+                _filter_lines(job, step)
                 job.markup |= not is_text and not (job.select and _GIVES_TEXT.fullmatch(job.select[0]))
             elif _SELECTING.fullmatch(step.kind):
                 _select(job, step)
@@ -57,6 +59,8 @@ def apply_filters(job: ForeignJob, given: Any) -> None:
         except UnfitFilterError as error:
             job.lose(f"the filter `{clipped(step.kind, 40)}`", str(error))
             is_rewritten |= place > last_selector and step.kind not in (*_REORDERING, *_KEEPING, *_DELETING)
+    # These tools know nothing of styles, so they read what a page has folded away too.
+    job.hidden = not job.markup and not "".join(job.select).startswith("json:")
     if is_text or job.markup:
         return
     if not job.select:
@@ -111,16 +115,13 @@ def _convert(job: ForeignJob, step: Filter) -> bool:
 
 
 def _select_json(job: ForeignJob, step: Filter) -> None:
-    outer = job.select[0] if job.select else "json:@"
-    if not outer.startswith("json:") or job.only or job.replace or job.extract:
+    if job.markup or (job.select and not job.select[0].startswith("json:")):
         raise UnfitFilterError("it reads JSON within a page")
-    job.select = [outer]
-    if not (inner := from_json_path(step.argument("query") if step.kind == "jq" else ".")):
-        raise UnfitFilterError("it is more than a plain path")
-    if inner != "json:@":
-        if outer != "json:@":
-            raise UnfitFilterError("it cannot be joined with the path before it")
-        job.select = [inner]
+    job.select = job.select or ["json:@"]
+    if step.kind == "jq":
+        if job.select != ["json:@"] or not (path := from_json_path(step.argument("query"))):
+            raise UnfitFilterError("it is more than a plain path")
+        job.select = [path]
 
 
 def _select(job: ForeignJob, step: Filter) -> None:
@@ -160,52 +161,25 @@ def _selector_of(step: Filter) -> str:
     return from_xpath(f"({value}){tests}" if tests else value)
 
 
-def _pattern(job: ForeignJob, step: Filter) -> str:
-    """A source filters lines, then replaces, then extracts."""
-    is_plain = step.kind.endswith("_containing") and "re" not in step.options
-    is_rewriting = step.kind.startswith("re.")
-    pattern = (
-        literally(step.argument("text")) if is_plain else step.argument("pattern" if is_rewriting else "re")
-    )
+def _filter_lines(job: ForeignJob, step: Filter) -> None:
+    """A source chooses lines, then replaces, then extracts."""
+    is_rewriting = step.kind in _REWRITING
+    pattern = step.argument("pattern" if is_rewriting else "re")
+    if step.kind.endswith("_containing") and "re" not in step.options:
+        pattern = literally(step.argument("text"))
     if job.extract or (job.replace and not is_rewriting):
         raise UnfitFilterError("it searches what an earlier filter has rewritten")
+    if step.kind == "re.findall" and not re.search(r"\\(g<)?[1-9]", step.option("repl")):
+        # It keeps the whole match, where a source would keep the groups.
+        pattern = _GROUP.sub(lambda found: found[1] or "(?:", pattern)
     if not pattern or not job.usable_patterns([pattern], must_match=step.kind in (*_KEEPING, "re.findall")):
         raise UnfitFilterError("it has no pattern that we can use")
-    return pattern
-
-
-def _delete_lines(job: ForeignJob, step: Filter) -> None:
-    job.ignore.append(_pattern(job, step))
-
-
-def _keep_lines(job: ForeignJob, step: Filter) -> None:
-    pattern = _pattern(job, step)
-    both = "^" + "".join(f"(?=.*(?:{each}))" for each in [*job.only, pattern])
-    job.only = (job.usable_patterns([both]) or job.only) if job.only else [pattern]
-
-
-def _replace(job: ForeignJob, step: Filter) -> None:
-    job.replace[_pattern(job, step)] = step.option("repl")
-
-
-def _extract(job: ForeignJob, step: Filter) -> None:
-    """Without `repl` that tool keeps the whole match, so no group may count."""
-    pattern = _pattern(job, step)
-    if re.search(r"\\(g<)?[1-9]", step.option("repl")) and r"\g<0>" not in step.option("repl"):
+    if step.kind == "re.sub":
+        job.replace[pattern] = step.option("repl")
+    elif step.kind == "re.findall":
         job.extract = [pattern]
+    elif step.kind in _DELETING:
+        job.ignore.append(pattern)
     else:
-        job.extract = job.usable_patterns(
-            [re.sub(r"(\\.|\[.+?\])|\((?!\?)|\(\?P<\w+>", _not_capturing, pattern)]
-        )
-
-
-def _not_capturing(found: re.Match[str]) -> str:
-    return found[1] or "(?:"
-
-
-_LINE_FILTERS: dict[str, Callable[[ForeignJob, Filter], None]] = {
-    **dict.fromkeys(_DELETING, _delete_lines),
-    **dict.fromkeys(_KEEPING, _keep_lines),
-    "re.sub": _replace,
-    "re.findall": _extract,
-}
+        both = "^" + "".join(f"(?=.*(?:{each}))" for each in [*job.only, pattern])
+        job.only = (job.usable_patterns([both]) or job.only) if job.only else [pattern]

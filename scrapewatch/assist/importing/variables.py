@@ -10,7 +10,7 @@ from scrapewatch.model.urls import is_secret_parameter, public_url
 
 # Any other header may carry a key, whatever its name.
 _OPEN_HEADERS = re.compile(
-    r"accept(-language|-charset|-encoding)?|content-type|cache-control|pragma|dnt|x-requested-with|origin"
+    r"accept(-language|-charset)?|content-type|cache-control|pragma|dnt|x-requested-with|origin"
     r"|connection|priority|upgrade-insecure-requests|sec-(fetch|ch|gpc).*"
 )
 _SECRET_NAME = re.compile(
