@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 from decimal import Decimal
+from itertools import combinations, compress
 from typing import Literal, NamedTuple
 
 from scrapewatch.matching.attributes import PACK, Attributes, disagreement, read_attributes
@@ -73,6 +74,9 @@ def quantities(sizes: Sequence[Size]) -> Quantities:
     """In the unit by which the most packs can be measured against the first."""
     first = sizes[0]
     is_alike = [_is_alike(first, size) for size in sizes]
+    if not all(_is_alike(*pair) for pair in combinations(compress(sizes, is_alike), 2)):
+        # The first says too little to tell which of the others it is like.
+        is_alike = [size == first for size in sizes]
     choices = [Quantities(None, [Decimal(1) if alike else None for alike in is_alike])]
     if all(is_alike):
         return choices[0]
@@ -90,16 +94,15 @@ def quantities(sizes: Sequence[Size]) -> Quantities:
 
 
 def _is_alike(one: Size, other: Size) -> bool:
-    """Only one need state a weight or a volume, which may be a kettle's. A count is always the pack's."""
+    """Only one need state a volume or a length, which may be a kettle's. A count or a weight is the pack's."""
     counts = [{each.value for each in size.attributes.get(PACK, ())} - {1} for size in (one, other)]
     if counts[0] != counts[1] or disagreement(one.attributes, other.attributes):
         return False
     if any(counts):
         return True
-    is_told_two_ways = (
-        one.is_stated and other.is_stated and not one.attributes.keys() & other.attributes.keys()
-    )
-    return not is_told_two_ways and not (one.numbers - other.numbers and other.numbers - one.numbers)
+    if ("weight" in one.attributes) != ("weight" in other.attributes):
+        return False
+    return not (one.numbers - other.numbers and other.numbers - one.numbers)
 
 
 def _has_like_pieces(one: Size, other: Size) -> bool:

@@ -219,8 +219,10 @@ var scrapewatchChart = (() => {
         const values = this.lines.length ? this.valuesAt(at).map((text, place) => `${this.lines[place].label} ${text}`) : [this.format(value)];
         fill(plot, { "aria-valuenow": index, "aria-valuetext": [...values, note].join(", ") }, []);
         tip.replaceChildren(...values.map((text) => html("strong", {}, text)), note);
-        tip.style.left = `${scales.x(at)}px`;
-        tip.classList.toggle("flipped", scales.x(at) > width / 2);
+        const isFlipped = scales.x(at) > width / 2;
+        const room = tip.offsetWidth + 10;
+        tip.style.left = `${isFlipped ? Math.max(scales.x(at), room) : Math.min(scales.x(at), width - room)}px`;
+        tip.classList.toggle("flipped", isFlipped);
       };
       /** @param {PointerEvent} event */
       const follow = ({ clientX, pointerType }) => {

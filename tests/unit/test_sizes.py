@@ -24,6 +24,8 @@ from scrapewatch.matching.sizes import quantities, size_in
         (["100 paper filters", "Paper filters x40"], None, [1, None]),
         (["Tea, 80 bags, 250 g", "Tea 1 kg"], None, [1, None]),
         (["Honey 340 g", "Honey 500 ml"], None, [1, None]),
+        (["Coffee 1 kg", "Coffee"], None, [1, None]),
+        (["Olive oil", "Olive oil 1 l", "Olive oil 250 ml"], None, [1, None, None]),
         (["Foil 10 m", "Foil 30 m"], None, [1, None]),
         (["Filters 0 pack", "Filters 40 pack"], None, [1, None]),
     ],

@@ -1,10 +1,10 @@
 """Each offer's cost over time, and since when a rival has been below me."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
 from scrapewatch.comparing.columns import SHIPPING, delivery_of
@@ -77,19 +77,34 @@ class PastRates:
 
     moments: list[int] = field(default_factory=list)
     tables: list[Rates] = field(default_factory=list)
-    _known: dict[tuple[Rate, int], Rate | None] = field(default_factory=dict)
+    _series: dict[Rate, list[Rate | None]] = field(default_factory=dict)
+    _extremes: dict[Rate, list[Rate]] = field(default_factory=dict)
 
     def figure(self, cost: Cost, moment: int) -> Decimal | None:
         """At that moment's rate. None if the record has none."""
-        if cost.rate and self.moments:
-            place = bisect_right(self.moments, moment) - 1
-            if (cost.rate, place) not in self._known:
-                table = self.tables[place] if place >= 0 else Rates()
-                self._known[cost.rate, place] = table.between(cost.rate.of, cost.rate.into)
-            if not (rate := self._known[cost.rate, place]):
-                return None
-            cost = replace(cost, rate=rate)
-        return cost.figure.amount
+        if not (cost.rate and self.moments):
+            return cost.figure.amount
+        place = bisect_right(self.moments, moment) - 1
+        rate = self._series_of(cost.rate)[place] if place >= 0 else None
+        return replace(cost, rate=rate).figure.amount if rate else None
+
+    def is_always_below(self, cost: Cost, other: Cost) -> bool:
+        """At every rate on record."""
+        theirs, ours = self._figures_at_extremes(cost), self._figures_at_extremes(other)
+        return bool(theirs and ours) and max(theirs) < min(ours)
+
+    def _figures_at_extremes(self, cost: Cost) -> list[Decimal]:
+        if not (cost.rate and self.moments):
+            return [cost.figure.amount]
+        if cost.rate not in self._extremes:
+            known = sorted(filter(None, self._series_of(cost.rate)), key=attrgetter("value"))
+            self._extremes[cost.rate] = [known[0], known[-1]] if len(known) == len(self.moments) else []
+        return [replace(cost, rate=rate).figure.amount for rate in self._extremes[cost.rate]]
+
+    def _series_of(self, today: Rate) -> list[Rate | None]:
+        if today not in self._series:
+            self._series[today] = [table.between(today.of, today.into) for table in self.tables]
+        return self._series[today]
 
 
 def past_rates(items: Iterable[Item], moments: Mapping[int, int]) -> PastRates:
@@ -109,12 +124,9 @@ def past_rates(items: Iterable[Item], moments: Mapping[int, int]) -> PastRates:
 def undercut_since(mine: CostLine, rivals: Sequence[CostLine], rates: PastRates) -> Since | None:
     """The start of the stretch, lasting until now, in which one rival or another has been below me."""
     lines = [mine, *rivals]
-    moments = {moment for line in lines for moment, _ in line}
-    if any(cost and cost.rate for line in lines for _, cost in line):
-        moments.update(rates.moments)
     since, below = None, set[int]()
     is_start = True
-    for moment in sorted(moments, reverse=True):
+    for moment in _turning_points(lines, rates):
         ours, *theirs = (_state(line, moment, rates) for line in lines)
         # Who was below me when the record of either of us begins may have been so before.
         if not ours.is_known or any(not theirs[place].is_known for place in below):
@@ -126,6 +138,24 @@ def undercut_since(mine: CostLine, rivals: Sequence[CostLine], rates: PastRates)
     return None if since is None else Since(since, is_start and not below)
 
 
+def _turning_points(lines: Sequence[CostLine], rates: PastRates) -> Iterator[int]:
+    """The latest first: when a cost moved and, where a rate could decide the matter, when one of those did."""
+    starts = {moment for line in lines for moment, _ in line}.union(rates.moments[:1])
+    end = len(rates.moments)
+    for start in sorted(starts, reverse=True):
+        mine, *rivals = (_cost_at(line, start) for line in lines)
+        first = bisect_right(rates.moments, start)
+        if first < end and mine and not any(cost and rates.is_always_below(cost, mine) for cost in rivals):
+            yield from (moment for moment in reversed(rates.moments[first:end]) if moment not in starts)
+        yield start
+        end = first
+
+
+def _cost_at(line: CostLine, moment: int) -> Cost | None:
+    place = bisect_right(line, moment, key=itemgetter(0))
+    return line[place - 1][1] if place else None
+
+
 class _State(NamedTuple):
     is_known: bool
     figure: Decimal | None = None
@@ -135,10 +165,7 @@ class _State(NamedTuple):
 
 
 def _state(line: CostLine, moment: int, rates: PastRates) -> _State:
-    place = bisect_right(line, moment, key=itemgetter(0)) - 1
-    if place < 0:
-        return _State(is_known=False)
-    if not (cost := line[place][1]):
-        return _State(is_known=True)
+    if not (cost := _cost_at(line, moment)):
+        return _State(is_known=bool(line) and line[0][0] <= moment)
     figure = rates.figure(cost, moment)
     return _State(figure is not None, figure)

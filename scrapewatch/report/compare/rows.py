@@ -93,6 +93,8 @@ def row_view(row: ProductRow, shops: list[str]) -> RowView:
     cells = {shop: offers[offer.id] for shop in shops if (offer := row.offer_of(shop))}
     costs = [product.costs.get(cells[shop].offer.id) if shop in cells else None for shop in shops]
     prices = [cost and cost.figure for cost in costs]
+    first, *others = product.offers
+    confirmed = [{pair.one, pair.other} for pair in product.pairs if pair.by == "user"]
     kinds = {
         "undercut": undercut,
         "cheapest": any(offer.source == product.mine for offer in product.cheapest),
@@ -109,9 +111,9 @@ def row_view(row: ProductRow, shops: list[str]) -> RowView:
         undercut_by=_by_whom_and_since(row),
         reasons=list(dict.fromkeys(pair.reason for pair in product.pairs)),
         forbidding_lines=[
-            f"{reference(offers[pair.one].offer)} != {reference(offers[pair.other].offer)}"
-            for pair in product.pairs
-            if pair.by != "user"
+            f"{reference(first)} != {reference(other)}"
+            for other in others
+            if other.source != first.source and {first.id, other.id} not in confirmed
         ],
         values=[
             product.name,
