@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from html import unescape
 
+import msgspec
 from selectolax.lexbor import LexborHTMLParser
 
 from scrapewatch.formats.documents import parse_html
@@ -21,6 +22,15 @@ _MOST_ITEMS = 20
 _MENU_LINKS = ":is(header, nav, footer) a[href]:not(main *, article *)"
 _NOT_CONTENT = ["script", "style", "template", "header", "nav", "aside", "footer"]
 _TITLE_BREAK = re.compile(r"\s[-–—|·»]\s|:\s")
+_NOTHING = re.compile(
+    r"\b(no|none|nothing|not currently|keine?|aucune?|ningun[ao]?|nessun[ao]?|geen|nenhuma?|inga|brak|нет)\b",
+    re.IGNORECASE,
+)
+_FAULT = re.compile(
+    r"\b(error|erreur|fehler|fout|fail(ed|ure)|unable|unavailable|loading"
+    r"|(could|can)(n?['’]t| ?not) (be )?(load|show|display|fetch|reach|connect|retriev)\w*)\b",
+    re.IGNORECASE,
+)
 _TAG = re.compile(r"<[^<>]*>")
 
 
@@ -35,16 +45,19 @@ def with_frame(page: FetchedPage) -> FetchedPage:
     frame = Frame(
         heading=_mark(_text_of(tree, "main h1") or _text_of(tree, "h1")),
         marks=tuple(sorted(set(map(_mark, marks)))),
-        embeds=len(tree.css("script:not([type*=json]), iframe")),
+        embeds=len(tree.css("script:not([type*=json]), iframe, form")),
         asks_password=bool(tree.css_first("input[type=password i]")),
-        text="" if page.readings else _mark(_content(tree)),
     )
+    if not page.readings:
+        content = _content(tree)
+        says_empty = False if _FAULT.search(content) else bool(_NOTHING.search(content)) or None
+        frame = msgspec.structs.replace(frame, text=_mark(content), says_empty=says_empty)
     return replace(page, visit=page.visit.changed(frame=frame))
 
 
 def _text_of(tree: LexborHTMLParser, selector: str) -> str:
     node = tree.css_first(selector)
-    return node.text() if node else ""
+    return node.text(separator=" ") if node else ""
 
 
 def _content(tree: LexborHTMLParser) -> str:

@@ -1,64 +1,27 @@
-"""When the last page has been read, missing items and weighty price moves are fetched again."""
+"""When the last page has been read, the missing items are looked for once more."""
 
-from collections.abc import Callable, Iterable
-from heapq import nlargest
+from collections.abc import Callable
 
-from scrapewatch.crawl.details import Details
 from scrapewatch.crawl.frames import still_shown
 from scrapewatch.crawl.run import SourceRun
 from scrapewatch.fetch.statuses import PAST_THE_END
-from scrapewatch.gate.groups import Difference
 from scrapewatch.gate.objections import fall_in_rows
-from scrapewatch.gate.second_reads import moves_to_confirm
 from scrapewatch.model.errors import DriftError, FailureError
-from scrapewatch.model.values import Row, percent_between
 from scrapewatch.model.visits import Visit
 from scrapewatch.model.web import Request
 from scrapewatch.model.wording import counted
 from scrapewatch.paging import pager_of
 from scrapewatch.paging.base import FetchedPage
 
-MOST_SECOND_READS = 20
 _MOST_LOOKS = 10
-_MOST_LAG = 5
 _VAIN_LOOKS_IF_UNSTABLE = 4
 
 
-def finish_walk(run: SourceRun, read: Callable[[Request], FetchedPage]) -> None:
+def recheck_walk(run: SourceRun, read: Callable[[Request], FetchedPage]) -> None:
     """`read` fetches a page of the last walk that this one left out."""
     if run.has_same_keys and run.check.complete and not run.source.kind.shows_newest_only:
         _look_for_arrivals(run)
         _look_for_missing_items(run, read if run.has_same_scope else None)
-    _require_total(run)
-    _note_repeats(run)
-
-
-def _require_total(run: SourceRun) -> None:
-    """A total that is counted elsewhere can lag by a few rows. The gate weighs that."""
-    total = run.collected.stated_total or 0
-    if (run.collected.shortfall or 0) > max(1, min(total // 25, _MOST_LAG)):
-        cap = (
-            ""
-            if pager_of(run.source.pages).overlaps
-            else "if the site caps its results, page by value with `[pages.cursor]`; else "
-        )
-        raise DriftError(
-            f"the site states {counted(total, 'row')} but we found {run.collected.counted:,}, "
-            f"and then {run.collected.endings[-1].reason}; {cap}check `[pages]`, or set `expect.tolerance`"
-        )
-
-
-def _note_repeats(run: SourceRun) -> None:
-    check, pages = run.check, run.source.pages
-    if (
-        pager_of(pages).has_fixed_pages
-        and len(run.source.start_urls) == 1
-        and check.repeats > run.stage.count / 10
-    ):
-        check.notes.append(
-            f"{counted(check.repeats, 'row')} came twice. If the site's order is not stable, others were missed; "
-            "pin it with `pages.sort`, or set `expect.total`."
-        )
 
 
 def _look_for_arrivals(run: SourceRun) -> None:
@@ -94,9 +57,7 @@ def _look_for_missing_items(run: SourceRun, read: Callable[[Request], FetchedPag
         vain_looks = 0 if stage.count > before else vain_looks + 1
         losses = losses if vain_looks else _pages_with_losses(run)
     else:
-        run.collected.gaps.append(
-            "every look at the pages shows other rows; pin their order with `pages.sort`"
-        )
+        run.collected.gaps.append("each look shows other rows; pin their order with `pages.sort`")
     if found := stage.count - rows:
         run.check.notes.append(f"Reading again found {counted(found, 'row')} that had slipped between pages.")
     if read and not run.source.pages.next_param:
@@ -109,9 +70,7 @@ def _pages_with_losses(run: SourceRun) -> list[Visit]:
     """Of the last walk. A long file's keys are not remembered, so any missing item may be its own."""
     missing = run.stage.missing()
     walk = run.past.walk() if missing else ()
-    return [
-        visit.changed(keys=()) for visit in walk if visit.later_rows or not missing.isdisjoint(visit.keys)
-    ]
+    return [each.changed(keys=()) for each in walk if each.later_rows or not missing.isdisjoint(each.keys)]
 
 
 def _reread(run: SourceRun, position: int) -> str | None:
@@ -140,9 +99,7 @@ def _look_outside_the_rows(run: SourceRun, page: FetchedPage) -> None:
     if last and fall_in_rows(run.source, last.rows, page.visit.rows) and not run.collected.gaps:
         missing = [key for key in last.keys if not run.stage.get(key)]
         if still_shown(page, missing, run.past):
-            run.collected.gaps.append(
-                f"{page.url} still shows the missing items, but `rows` misses them; check it"
-            )
+            run.collected.gaps.append(f"{page.url} still shows the missing items; check `rows`")
 
 
 def _look_past_the_end(visits: list[Visit], run: SourceRun, read: Callable[[Request], FetchedPage]) -> None:
@@ -152,9 +109,7 @@ def _look_past_the_end(visits: list[Visit], run: SourceRun, read: Callable[[Requ
             readings = read(Request(visit.url or "")).readings
         except FailureError as error:
             if error.status not in PAST_THE_END:
-                run.collected.gaps.append(
-                    f"the walk ended sooner than last time, and beyond its end: {error}"
-                )
+                run.collected.gaps.append(f"the walk ended early, and beyond its end: {error}")
                 return
             continue
         if still := sum(not run.stage.get(each.key) and bool(run.past.row(each.key)) for each in readings):
@@ -163,36 +118,3 @@ def _look_past_the_end(visits: list[Visit], run: SourceRun, read: Callable[[Requ
                 f"{still:,} of the missing items; check `[pages]`"
             )
             return
-
-
-def read_moves_again(
-    run: SourceRun, differences: Iterable[Difference], details: Details | None
-) -> dict[str, Row | None]:
-    """By key, what a second read shows of the items whose moves must be confirmed. The largest go first."""
-    by_page: dict[int, dict[str, float]] = {}
-    for each in differences:
-        moves = moves_to_confirm(run.source, each.before, each.after) if each.before and each.after else []
-        if moves and (staged := run.stage.get(each.key)):
-            sizes = (abs(percent_between(was.value, now.value) or 100) for was, now in moves)
-            by_page.setdefault(staged.page, {})[each.key] = max(sizes)
-    rows: dict[str, Row | None] = {}
-    left = MOST_SECOND_READS
-    for position, sizes_by_key in sorted(by_page.items(), key=lambda page: -max(page[1].values())):
-        if left < 1 + bool(details):
-            break
-        keys = set(nlargest(left - 1, sizes_by_key, sizes_by_key.__getitem__) if details else sizes_by_key)
-        left -= 1 + (len(keys) if details else 0)
-        rows |= dict.fromkeys(keys)
-        try:
-            page = run.collected.fetch_again(position)
-            for reading in run.collected.second_reading(page, keys):
-                if reading.key in keys and not reading.errors and not reading.is_advertisement:
-                    rows[reading.key] = details.reread(reading.row) if details else reading.row
-        except FailureError:
-            # A site that refuses or stumbles is left in peace.
-            left = 0
-    if unread := sum(map(len, by_page.values())) - sum(map(bool, rows.values())):
-        run.check.notes.append(
-            f"The new price or stock of {counted(unread, 'item')} could be read only once."
-        )
-    return rows

@@ -1,5 +1,6 @@
 """Putting a finished crawl before the gate, and fetching the evidence that it asks for."""
 
+from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
 from datetime import timedelta
@@ -7,19 +8,20 @@ from functools import partial
 
 from scrapewatch.crawl.details import Details
 from scrapewatch.crawl.differences import differences_of, keep_stored_spellings, places_having
-from scrapewatch.crawl.item_evidence import ItemPageAsker
-from scrapewatch.crawl.recheck import read_moves_again
+from scrapewatch.crawl.item_evidence import ItemPageAsker, read_as_text
 from scrapewatch.crawl.run import SourceRun
+from scrapewatch.crawl.second_reads import read_moves_again
+from scrapewatch.diff.coverage import Coverage
 from scrapewatch.diff.edits import assess_edit
 from scrapewatch.diff.streams import merge
 from scrapewatch.gate import examine
-from scrapewatch.gate.coverage import Coverage
 from scrapewatch.gate.evidence import Doubt, Evidence, Place
-from scrapewatch.gate.objections import remarks
+from scrapewatch.gate.objections import SURELY_A_CAP, suspected_caps
 from scrapewatch.gate.settling import settle
 from scrapewatch.history.spool import Spool
 from scrapewatch.model.endings import Way
 from scrapewatch.model.runs import Failure
+from scrapewatch.model.wording import counted
 from scrapewatch.sources.shape import shape_of
 
 LIFE_OF_A_HABIT = timedelta(days=120)
@@ -28,7 +30,7 @@ LIFE_OF_A_HABIT = timedelta(days=120)
 def judge(run: SourceRun, details: Details | None = None) -> None:
     evidence = _gather_evidence(run, details)
     objections, doubts = examine(evidence)
-    run.check.notes += [*run.findings.edit.notes, *remarks(evidence)]
+    run.check.notes += [*run.findings.edit.notes, *_remarks(evidence)]
     if objections:
         first = next((problem for problem in run.collected.problems if problem.field), None)
         example = f" (first: `{first.field}` {first.message})" if first else ""
@@ -75,6 +77,7 @@ def _gather_evidence(run: SourceRun, details: Details | None) -> Evidence:
         {visit.position or 0: visit.rows for visit in past.walk()} if has_news and run.has_same_scope else {},
         tuple(run.collected.endings),
         tuple(run.collected.gaps),
+        partial(read_as_text, run),
         partial(places_having, run),
         partial(_own_place, run),
         read_moves_again(run, differences, details),
@@ -103,3 +106,15 @@ def _settle(run: SourceRun, evidence: Evidence, doubts: list[Doubt]) -> list[str
         if difference.earlier and difference.earlier.digest == difference.digest:
             run.first_seen[difference.key] = difference.earlier.since_run
     return verdict.reasons_to_hold
+
+
+def _remarks(evidence: Evidence) -> Iterator[str]:
+    """Worth a note, but no reason to hold or to doubt."""
+    source, now = evidence.source, evidence.coverage
+    yield from (f"T{text[1:]}." for rows, text in suspected_caps(evidence) if rows < SURELY_A_CAP)
+    if now.shortfall and now.shortfall > 0:
+        yield f"The site states {counted(now.shortfall, 'row')} more than it lists."
+    if not evidence.before and now.rows and not source.kind.sums_rows:
+        for name, spec in source.fields.items():
+            if not spec.optional and not now.filled.get(name):
+                yield f"`{name}` has no value in any row; check its selector."

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
-from scrapewatch.gate import objections, pages, removals, second_reads, values
+from scrapewatch.gate import objections, pages, removals, values
 from scrapewatch.gate.evidence import Doubt, Evidence, Objection
 
 CHECKS: tuple[Callable[[Evidence], Iterable[Objection | Doubt]], ...] = (
@@ -21,7 +21,7 @@ CHECKS: tuple[Callable[[Evidence], Iterable[Objection | Doubt]], ...] = (
     values.shared_values,
     values.moves_in_step,
     values.undone_changes,
-    second_reads.unconfirmed_moves,
+    values.unconfirmed_moves,
 )
 
 

@@ -3,13 +3,14 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from enum import IntEnum
+from enum import IntEnum, StrEnum
 from functools import cached_property
 
-from scrapewatch.gate.coverage import Coverage
+from scrapewatch.diff.coverage import Coverage
 from scrapewatch.gate.groups import Difference, Group, count_groups
 from scrapewatch.model.endings import Ending
-from scrapewatch.model.values import Row, Value, digest
+from scrapewatch.model.frames import Frame
+from scrapewatch.model.values import Value, digest
 from scrapewatch.model.visits import Visit
 from scrapewatch.sources.source import Source
 
@@ -28,6 +29,14 @@ class Patience(IntEnum):
     """Never for lasting, and each of its runs is held."""
 
 
+THIRD_RUN = Patience.THIRD_RUN
+
+
+class SecondRead(StrEnum):
+    DENIED = "a second read showed the old price or stock"
+    UNSURE = "a second read did not bear the new price out"
+
+
 @dataclass(frozen=True)
 class Place:
     """Items that are served together: a page of a listing, or the product pages of one host."""
@@ -40,6 +49,14 @@ class Place:
     last_rows: int = 0
     has_old_rows: bool = False
     """Whether it still lists any of the items that it listed last time."""
+
+    @property
+    def frame(self) -> Frame | None:
+        return self.visit.frame if self.visit else None
+
+    @property
+    def last_frame(self) -> Frame | None:
+        return self.last_visit.frame if self.last_visit else None
 
 
 @dataclass(frozen=True)
@@ -59,12 +76,14 @@ class Evidence:
     endings: tuple[Ending, ...] = ()
     gaps: tuple[str, ...] = ()
     """What fetching again has shown to be wrong with the walk."""
+    read_as_text: Callable[[str], str] = lambda _field: ""
+    """What a field's selector finds in the first row."""
     having: Callable[[str, Value], Counter[int]] = lambda _field, _value: Counter()
     """By place, how many of tonight's rows have a value in a field."""
     own_place: Callable[[str], Place] = lambda _key: Place("", 1)
     """The page that an item was read from, by its key."""
-    second_reads: Mapping[str, Row | None] = field(default_factory=dict)
-    """By key, the rows that were fetched again. None where that failed."""
+    second_reads: Mapping[str, SecondRead] = field(default_factory=dict)
+    """By key, the moves that were read again and not borne out."""
     habits: Mapping[str, int] = field(default_factory=dict)
     """The signs that this source has shown and been believed in, each with the most items that it was of."""
 
@@ -80,7 +99,7 @@ class Evidence:
 
     def unless_accepted(self, sign: str, patience: Patience = Patience.UNTIL_ACCEPTED) -> Patience:
         """For what looks broken, but may be the site's way. Once a person has said so, it is an ordinary doubt."""
-        return Patience.THIRD_RUN if digest(sign) in self.habits else patience
+        return THIRD_RUN if digest(sign) in self.habits else patience
 
 
 @dataclass(frozen=True)
@@ -98,7 +117,7 @@ class Doubt:
     """What is suspected. It stays the same while the values move."""
     group: Group
     reason: str
-    patience: Patience = Patience.THIRD_RUN
+    patience: Patience = THIRD_RUN
     also: tuple[Group, ...] = ()
     """Other changes that share its fate, such as the items that arrived on the same page."""
     signs: tuple[str, ...] = ()

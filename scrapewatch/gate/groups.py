@@ -1,5 +1,6 @@
 """Faults come in groups. Each of tonight's differences belongs to a few, by page, field, value and direction."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from decimal import Decimal
@@ -9,9 +10,11 @@ from msgspec import Struct
 
 from scrapewatch.diff.points import STEEP_FALL, points_of, price_names
 from scrapewatch.model.doubts import DoubtedItem
-from scrapewatch.model.values import Row, currency_column, is_number, to_json
+from scrapewatch.model.values import Row, Value, currency_column, is_number, to_json
 from scrapewatch.sources.fields import FieldSpec
+from scrapewatch.values.stock import read_stock
 
+_STOCK = re.compile(r"(?P<no>sold_?out|out_of_stock|unavailable)|stock|availab")
 _MOST_GROUPS = 100_000
 _LONGEST_VALUE = 200
 ZERO, RESCALED = "became zero", "moved their decimal point"
@@ -19,7 +22,17 @@ _STEEP_RISE = 10
 _MISPLACED_POINT = {Decimal(10) ** power for power in (-3, -2, 2, 3)}
 
 Trait = Literal[
-    "any", "item", "missing", "still missing", "arrived", "undone", "value", "currency", "move", "steep"
+    "any",
+    "item",
+    "missing",
+    "still missing",
+    "arrived",
+    "undone",
+    "value",
+    "unpriced",
+    "currency",
+    "move",
+    "steep",
 ]
 
 
@@ -63,8 +76,11 @@ def traits_of(
 ) -> Iterator[Group]:
     names = price_names(after, fields)
     currencies = set(map(currency_column, names))
+    is_sold_out = any(in_stock(name, value) is False for name, value in after.items())
     for name in changed:
-        if name not in currencies and len(value := to_json(after.get(name))) <= _LONGEST_VALUE:
+        if is_sold_out and name in names and after[name] is None:
+            yield Group("unpriced", None, name)
+        elif name not in currencies and len(value := to_json(after.get(name))) <= _LONGEST_VALUE:
             yield Group("value", None, name, value)
     old = {point.series: point for point in points_of(before, names, fields)}
     for point in points_of(after, names, fields):
@@ -95,3 +111,11 @@ def count_groups(differences: Iterable[Difference]) -> Counter[Group]:
             # Most new values are an item's own, and memory must stay flat.
             sizes = Counter({group: size for group, size in sizes.items() if size > 1 or not group.field})
     return sizes
+
+
+def in_stock(name: str, value: Value) -> bool | None:
+    if not (found := _STOCK.search(name.lower())):
+        return None
+    if isinstance(value, str):
+        return read_stock(value)
+    return bool(value) != bool(found["no"]) if isinstance(value, int) else None

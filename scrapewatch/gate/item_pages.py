@@ -1,19 +1,13 @@
 """An item's own page is served by other code than the listing, so it can confirm or contradict a change."""
 
-import re
 from dataclasses import dataclass
 from decimal import Decimal
 
-from scrapewatch.gate.groups import Difference
+from scrapewatch.gate.groups import Difference, in_stock
 from scrapewatch.model.urls import is_web_url
-from scrapewatch.model.values import Row, Value, currency_column
-from scrapewatch.sources.source import Source
-from scrapewatch.values.stock import read_stock
+from scrapewatch.model.values import Row, currency_column
 
-_LINKS = ("url", "link", "href")
-_LABELS = ("name", "title")
-_PICTURE = re.compile(r"im(a)?g|photo|picture|thumb|logo|icon")
-_STOCK = re.compile(r"(?P<no>sold_?out|out_of_stock|unavailable)|stock|availab")
+LABELS = ("name", "title")
 
 
 @dataclass(frozen=True)
@@ -27,32 +21,10 @@ class ItemPageFacts:
     in_stock: bool | None = None
 
 
-def link_of(source: Source, row: Row) -> str | None:
-    """The address of the row's own page."""
-    links = [name for name, spec in source.fields.items() if spec.type == "url" and not _PICTURE.search(name)]
-    names = [*([source.detail.link] if source.detail else []), *source.key, *_LINKS, *links]
-    return next((link for name in names if isinstance(link := row.get(name), str) and is_web_url(link)), None)
-
-
 def label_of(row: Row) -> str:
     """Its name, or else its longest text that is no link."""
     texts = [value for value in row.values() if isinstance(value, str) and not is_web_url(value)]
-    return next((str(row[name]) for name in _LABELS if row.get(name)), max(texts, key=len, default=""))
-
-
-def names_the_item(heading: str, product_name: str, row: Row) -> bool | None:
-    """None where the row has no name to look for. A listing may shorten a name, or add a brand and a code."""
-    label = next((row[name] for name in _LABELS if row.get(name)), None)
-    if not isinstance(label, str) or not (words := _words(label)):
-        return None
-    named = _words(product_name)
-    found = named | _words(heading)
-    has_numbers = all(word in found for word in words if word.isdigit())
-    return (has_numbers and len(words & found) > len(words) / 2) or (len(named) > 1 and named <= words)
-
-
-def _words(text: str) -> set[str]:
-    return set(re.findall(r"\w+", text.casefold()))
+    return next((str(row[name]) for name in LABELS if row.get(name)), max(texts, key=len, default=""))
 
 
 def agrees(difference: Difference, page: ItemPageFacts, field: str = "") -> bool | None:
@@ -85,13 +57,5 @@ def _price_agrees(name: str, before: Row, after: Row, page: ItemPageFacts) -> bo
 
 
 def _stock_agrees(name: str, before: Row, after: Row, page: ItemPageFacts) -> bool | None:
-    old, new = _in_stock(name, before.get(name)), _in_stock(name, after[name])
+    old, new = in_stock(name, before.get(name)), in_stock(name, after[name])
     return None if old == new or None in (new, page.in_stock) else new == page.in_stock
-
-
-def _in_stock(name: str, value: Value) -> bool | None:
-    if not (found := _STOCK.search(name.lower())):
-        return None
-    if isinstance(value, str):
-        return read_stock(value)
-    return bool(value) != bool(found["no"]) if isinstance(value, int) else None

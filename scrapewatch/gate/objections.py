@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from scrapewatch.gate.evidence import FEW, Evidence, Objection
+from scrapewatch.gate.groups import Group
 from scrapewatch.model.endings import Way
 from scrapewatch.model.values import currency_column
 from scrapewatch.model.wording import counted
@@ -10,7 +11,7 @@ from scrapewatch.sources.source import Source
 
 # APIs cap their results at round numbers; a shop's stock rarely is one.
 _ROUND = 100
-_SURELY_A_CAP = 500
+SURELY_A_CAP = 500
 
 
 def unmet_expectations(evidence: Evidence) -> Iterator[Objection]:
@@ -23,9 +24,7 @@ def unmet_expectations(evidence: Evidence) -> Iterator[Objection]:
         yield Objection(f"{counted(now.rows, 'row')} came, and `expect.max_rows` is {expect.max_rows:,}")
     for name in expect.required:
         if lacking := now.rows - now.filled.get(name, 0):
-            yield Objection(
-                f"{lacking:,} of {now.rows:,} rows have no `{name}`, which is in `expect.required`"
-            )
+            yield Objection(f"{lacking:,} of {now.rows:,} rows lack `{name}`, which is in `expect.required`")
     if now.unreadable > expect.max_coverage_drop.of(now.rows):
         yield Objection(f"{now.unreadable:,} of {now.rows:,} rows have a value that cannot be read")
 
@@ -36,9 +35,7 @@ def collapsed_fields(evidence: Evidence) -> Iterator[Objection]:
         return
     is_emptied = evidence.complete and before.occupied > source.expect.max_drop_rows and not now.occupied
     if source.kind.sums_rows and is_emptied and not source.expect.empty:
-        yield Objection(
-            f"all cells are empty, where {before.occupied:,} were not; check `rows`, or set `expect.empty`"
-        )
+        yield Objection("all cells are empty now; check `rows`, or set `expect.empty`")
     # An empty cell has no values, and that is its news.
     rows_now, rows_before = (
         (now.occupied, before.occupied) if source.kind.sums_rows else (now.rows, before.rows)
@@ -49,7 +46,8 @@ def collapsed_fields(evidence: Evidence) -> Iterator[Objection]:
         if not rows_before or name in currencies or may_vanish(source, name):
             continue
         expected = min(had, rows_before) * rows_now // rows_before
-        has = now.filled.get(name, 0)
+        # Many shops show no price for what is sold out.
+        has = now.filled.get(name, 0) + evidence.sizes[Group("unpriced", None, name)]
         is_telling = expected - has > FEW or (had >= rows_before and not has and has_one_template)
         if is_telling and expected - has > source.expect.max_coverage_drop.of(expected):
             yield Objection(
@@ -81,29 +79,13 @@ def fall_in_rows(source: Source, before: int, now: int) -> str | None:
 
 
 def capped_results(evidence: Evidence) -> Iterator[Objection]:
-    return (Objection(suspicion) for rows, suspicion in _suspected_caps(evidence) if rows >= _SURELY_A_CAP)
+    return (Objection(suspicion) for rows, suspicion in suspected_caps(evidence) if rows >= SURELY_A_CAP)
 
 
-def _suspected_caps(evidence: Evidence) -> Iterator[tuple[int, str]]:
+def suspected_caps(evidence: Evidence) -> Iterator[tuple[int, str]]:
     for ending in () if evidence.source.expect.total or evidence.source.pages.size else evidence.endings:
         rows = ending.page_sizes[0] if len(ending.page_sizes) == 1 else 0
         if ending.way in (Way.EMPTY_PAGE, Way.BLANK_PAGE) and rows and not rows % _ROUND:
-            cause = (
-                f"the site may cap its results: the first page has exactly {rows:,} rows and {ending.reason}"
-            )
-            yield (
-                rows,
-                f"{cause}; page by value with `[pages.cursor]`, or set `pages.size` if that is all there is",
-            )
-
-
-def remarks(evidence: Evidence) -> Iterator[str]:
-    """Worth a note, but no reason to hold or to doubt."""
-    source, now = evidence.source, evidence.coverage
-    yield from (f"T{text[1:]}." for rows, text in _suspected_caps(evidence) if rows < _SURELY_A_CAP)
-    if now.shortfall and now.shortfall > 0:
-        yield f"The site states {counted(now.shortfall, 'row')} more than it lists."
-    if not evidence.before and now.rows and not source.kind.sums_rows:
-        for name, spec in source.fields.items():
-            if not spec.optional and not now.filled.get(name):
-                yield f"`{name}` has no value in any row; check its selector."
+            cause = f"the first page has exactly {rows:,} rows and {ending.reason}"
+            advice = "page by value with `[pages.cursor]`, or set `pages.size` if that is all there is"
+            yield rows, f"the site may cap its results: {cause}; {advice}"

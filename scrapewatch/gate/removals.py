@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from scrapewatch.formats import format_of
-from scrapewatch.gate.evidence import FEW, Doubt, Evidence, Patience
+from scrapewatch.gate.evidence import FEW, THIRD_RUN, Doubt, Evidence, Patience
 from scrapewatch.gate.groups import ARRIVED, MISSING, Group
 from scrapewatch.gate.item_pages import label_of
 from scrapewatch.gate.objections import fall_in_rows
@@ -17,7 +17,7 @@ _MANY = 10
 class Sign(NamedTuple):
     name: str
     reason: str
-    patience: Patience = Patience.THIRD_RUN
+    patience: Patience = THIRD_RUN
 
 
 def whole_walk(evidence: Evidence) -> Iterator[Doubt]:
@@ -39,14 +39,12 @@ def _in_the_counts(evidence: Evidence) -> Iterator[Sign]:
     if min(missing, rows) > _MANY and missing > evidence.source.expect.max_turnover.of(known):
         yield Sign("turnover", f"{missing:,} of {known:,} items gave way to others")
         if _are_renumbered(evidence):
-            reason = (
-                f"{missing:,} items came back under other keys; check `key`, or set `expect.max_turnover`"
-            )
+            reason = f"{missing:,} items are under other keys; check `key`, or set `expect.max_turnover`"
             yield Sign("other keys", reason, evidence.unless_accepted("other keys"))
     # The items that arrive on later nights must not make up for a fall.
     lost = max(missing - sizes[ARRIVED], sizes[Group("still missing")])
     if fall := fall_in_rows(evidence.source, rows + lost, rows):
-        yield Sign("fall", fall, Patience.AT_ONCE if shortfall == 0 else Patience.THIRD_RUN)
+        yield Sign("fall", fall, Patience.AT_ONCE if shortfall == 0 else THIRD_RUN)
     # A total that is always a little too high has shown that it means nothing.
     if shortfall and shortfall > max((evidence.before and evidence.before.shortfall) or 0, 0):
         reason = f"the site states {counted(rows + shortfall, 'row')} but we found {rows:,}"
@@ -64,11 +62,10 @@ def _in_the_pages(evidence: Evidence) -> Iterator[Sign]:
     has_new_losses = evidence.sizes[MISSING] > evidence.sizes[Group("still missing")]
     for position, place in evidence.places.items():
         now, last, following = place.visit, place.last_visit, evidence.places.get(position + 1)
-        tail = last.tail if last and is_unmarked and place.rows <= place.last_rows - len(last.tail) else ()
-        if len(tail) > 1 and all(
-            any(each.key == key and not each.after for each in evidence.differences) for key in tail
-        ):
-            yield Sign("tail", f"{place.url} has lost its last rows, so it may be cut short")
+        if is_unmarked and last and len(last.tail) > 1 and place.rows <= place.last_rows - len(last.tail):
+            lost = sum(each.key in last.tail and not each.after for each in evidence.differences)
+            if lost == len(last.tail):
+                yield Sign("tail", f"{place.url} has lost its last rows, so it may be cut short")
         # An item that moves between pages of different ages is on neither.
         apart = abs(following.visit.age - now.age) if now and following and following.visit else 0
         if has_new_losses and apart > SECONDS_AN_HOUR:
@@ -85,7 +82,7 @@ def _in_the_ending(evidence: Evidence) -> Iterator[Sign]:
         if position not in evidence.places and position - 1 in evidence.last_places:
             yield Sign("last page", f"the walk ended sooner than last time, without {counted(rows, 'item')}")
         elif rows > FEW and evidence.source.expect.max_turnover.of(rows) < rows:
-            patience = Patience.THIRD_RUN if _strangers(evidence) else Patience.AT_ONCE
+            patience = THIRD_RUN if _strangers(evidence) else Patience.AT_ONCE
             yield Sign("page", f"all {rows:,} items of one page are missing", patience)
     for ending in evidence.endings:
         sizes = ending.page_sizes
@@ -95,7 +92,7 @@ def _in_the_ending(evidence: Evidence) -> Iterator[Sign]:
                 f"the walk ended because {ending.reason}, and more rows may lie beyond; "
                 "set `expect.total`, or page by value with `[pages.cursor]`"
             )
-            patience = Patience.UNTIL_PROVEN if ending.is_error else Patience.THIRD_RUN
+            patience = Patience.UNTIL_PROVEN if ending.is_error else THIRD_RUN
             yield Sign(ending.way, reason, evidence.unless_accepted(ending.way, patience))
     if before and before.ways and now.ways != before.ways and now.rows and before.rows:
         reason = f"the walk ended in another way than last time: {evidence.endings[-1].reason}"

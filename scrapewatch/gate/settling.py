@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from scrapewatch.gate.evidence import FEW, Doubt, Evidence, Patience
+from scrapewatch.gate.evidence import FEW, THIRD_RUN, Doubt, Evidence, Patience
 from scrapewatch.gate.groups import Difference, Group, item
 from scrapewatch.gate.item_pages import ItemPageFacts, agrees
 from scrapewatch.model.doubts import DoubtedItem, DoubtRecord, Outcome
@@ -51,7 +51,7 @@ class _Case:
         # That a new item has a page says nothing about the listing that showed it.
         if difference.before is not None:
             self.known += 1
-            self.stood += self.has_waited(difference)
+            self.stood += self.has_waited(difference, covering)
             is_aside = self.doubt.group not in difference.groups
             if self.doubt.patience or not is_aside:
                 drawn = [*self.sample, (is_aside, digest(seed, difference.key), difference)]
@@ -65,11 +65,12 @@ class _Case:
     def has_stood(self) -> bool:
         return self.stood > self.known / 2
 
-    def has_waited(self, difference: Difference) -> bool:
-        runs = difference.earlier.troubles.get(self.trouble, 0) if difference.earlier else 0
-        return self.doubt.patience <= Patience.THIRD_RUN and runs >= (
-            self.doubt.patience or Patience.THIRD_RUN
-        )
+    def has_waited(self, difference: Difference, covering: Sequence["_Case"]) -> bool:
+        """A value that moves may raise a second doubt about its field. The wait does not start again for that."""
+        troubles, name = difference.earlier.troubles if difference.earlier else {}, self.doubt.group.field
+        alike = [self, *(each for each in covering if each.doubt.patience and each.doubt.group.field == name)]
+        runs = max(troubles.get(each.trouble, 0) for each in alike)
+        return self.doubt.patience <= THIRD_RUN and runs >= (self.doubt.patience or THIRD_RUN)
 
     def is_explained_by(self, others: Collection["_Case"]) -> bool:
         """One page of placeholders also looks like a rise in prices. The few true rises must not wait for it."""
@@ -78,10 +79,10 @@ class _Case:
             return left <= min(FEW, self.overlaps.total() / 2)
         return not left
 
-    def withholds(self, difference: Difference) -> bool:
+    def withholds(self, difference: Difference, covering: Sequence["_Case"]) -> bool:
         if not (self.record and self.record.is_open) or self.answers.get(difference.key):
             return False
-        return self.is_contradicted or not self.has_waited(difference)
+        return self.is_contradicted or not self.has_waited(difference, covering)
 
 
 def settle(doubts: Iterable[Doubt], evidence: Evidence, ask: Ask, seed: str) -> Verdict:
@@ -134,7 +135,7 @@ def _try(case: _Case, cases: Sequence[_Case], evidence: Evidence, ask: Ask) -> t
             other.record = replace(graver[other], signs=(*graver[other].signs, *signs))
         return ()
     most = min(evidence.habits.get(sign, 0) for sign in signs)
-    is_usual = most > 0 and doubt.patience <= Patience.THIRD_RUN and size <= max(2 * most, most + FEW)
+    is_usual = most > 0 and doubt.patience <= THIRD_RUN and size <= max(2 * most, most + FEW)
     case.answers = {each.key: agrees(each, ask(each), doubt.group.field) for _, _, each in case.sample}
     if settled := _outcome(case, is_usual):
         facts = (doubt.reason, doubt.group.field or None, size, *settled, (*case.keys,), signs)
@@ -156,11 +157,11 @@ def _outcome(case: _Case, is_usual: bool) -> tuple[Outcome, str] | None:
     needed = case.overlaps.total() if patience is Patience.UNTIL_PROVEN else len(answers) // 2 + 1
     if agreeing >= needed and False not in answers:
         return "confirmed", f"{agreeing} {pages} showed it too"
-    if patience > Patience.THIRD_RUN:
+    if patience > THIRD_RUN:
         return "waiting", "repeating does not prove it, and the items' own pages did not settle it"
     if patience is Patience.AT_ONCE and False not in answers:
         return None
-    runs = (patience or Patience.THIRD_RUN) + 1
+    runs = (patience or THIRD_RUN) + 1
     if case.has_stood:
         return "stood", f"the site showed it in {runs} runs in a row"
     return "waiting", f"it will be believed once the site has shown it in {runs} runs in a row"
@@ -168,16 +169,14 @@ def _outcome(case: _Case, is_usual: bool) -> tuple[Outcome, str] | None:
 
 def _withhold(difference: Difference, covering: Sequence[_Case], verdict: Verdict) -> None:
     """No item stays in doubt for a third run unless the run is held, so that someone hears of it."""
-    if not (first := next((case for case in covering if case.withholds(difference)), None)):
+    if not (first := next((case for case in covering if case.withholds(difference, covering)), None)):
         return
-    earlier = difference.earlier or DoubtedItem("", "", runs=0)
+    earlier, mark = difference.earlier or DoubtedItem("", "", runs=0), difference.digest
     # A run counts toward belief only if nothing in it was known to be broken.
-    is_sound = first.doubt.patience <= Patience.THIRD_RUN and not first.is_contradicted
+    is_sound = first.doubt.patience <= THIRD_RUN and not first.is_contradicted
     troubles = {case.trouble: earlier.troubles.get(case.trouble, 0) + is_sound for case in covering}
-    since = earlier.since_run if earlier.digest == difference.digest else None
-    verdict.withheld[difference.key] = DoubtedItem(
-        first.subject, difference.digest, earlier.runs + 1, since, troubles
-    )
-    is_overdue = earlier.runs >= Patience.THIRD_RUN or first.doubt.patience is Patience.UNTIL_ACCEPTED
+    since = earlier.since_run if earlier.digest == mark else None
+    verdict.withheld[difference.key] = DoubtedItem(first.subject, mark, earlier.runs + 1, since, troubles)
+    is_overdue = earlier.runs >= THIRD_RUN or first.doubt.patience is Patience.UNTIL_ACCEPTED
     if is_overdue and first.doubt.reason not in verdict.reasons_to_hold:
         verdict.reasons_to_hold.append(first.doubt.reason)

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
 
-from scrapewatch.gate.evidence import FEW, Doubt, Evidence, Patience
-from scrapewatch.gate.groups import MISSING, RESCALED, ZERO, Group, Trait
+from scrapewatch.gate.evidence import FEW, THIRD_RUN, Doubt, Evidence, Patience, SecondRead
+from scrapewatch.gate.groups import MISSING, RESCALED, ZERO, Group, Trait, item
 from scrapewatch.gate.objections import may_vanish
 from scrapewatch.model.values import Value, from_json, is_number
 from scrapewatch.model.wording import clipped
@@ -36,12 +36,10 @@ def _shared_value(evidence: Evidence, groups: list[Group], name: str, text: str)
             reason = f"`{name}` has no value{where}, where {size:,} of its rows had one; check its selector, {advice}"
             patience = Patience.UNTIL_ACCEPTED
         elif group.place is None and size > FEW and not others and _is_reworded(evidence, name):
-            reason = (
-                f"the `pattern` of `{name}` matches no row, where it matched {size:,}; check it, {advice}"
-            )
+            reason = f"the `pattern` of `{name}` matches no row, and matched {size:,}; check it, {advice}"
             patience = evidence.unless_accepted(trouble)
         elif not others and (size > FEW or rows / 3 <= size < evidence.coverage.rows / 2):
-            patience = Patience.THIRD_RUN
+            patience = THIRD_RUN
         elif size <= FEW or size < (size + others) * _A_GOOD_PART:
             continue
         elif size >= max((size + others) * _NEARLY_ALL, rows / 2):
@@ -60,11 +58,8 @@ def _is_telling(evidence: Evidence, name: str, text: str) -> bool:
     value, group = from_json(text), Group("value", None, name, text)
     if _is_default(value):
         return value not in (None, []) or not may_vanish(evidence.source, name)
-    earlier = {
-        str(each.before.get(name)): each.before.get(name)
-        for each in evidence.differences
-        if each.before and group in each.groups
-    }
+    rows = (each.before for each in evidence.differences if each.before and group in each.groups)
+    earlier = {str(row.get(name)): row.get(name) for row in rows}
     numbers = [Decimal(each) for each in earlier.values() if is_number(each)]
     # So are rivals' prices that lie within a tenth of each other, if the new one is near them.
     if numbers and is_number(value) and max(numbers) * 10 <= min(numbers) * 11:
@@ -76,9 +71,9 @@ def _is_reworded(evidence: Evidence, name: str) -> bool:
     """A shop that rewords "In stock" has not sold out."""
     before = evidence.before
     was_usual = before and before.matched.get(name, 0) > before.rows / 2
-    return (
-        bool(was_usual) and not may_vanish(evidence.source, name) and evidence.coverage.matched.get(name) == 0
-    )
+    if not was_usual or evidence.coverage.matched.get(name) or may_vanish(evidence.source, name):
+        return False
+    return read_stock(evidence.read_as_text(name)) is not False
 
 
 def new_currencies(evidence: Evidence) -> Iterator[Doubt]:
@@ -101,7 +96,7 @@ def steep_moves(evidence: Evidence) -> Iterator[Doubt]:
             reason += "; check the site, the selector and `locale`"
             yield Doubt(trouble, group, reason, Patience.UNTIL_ACCEPTED, _arrivals(group))
         else:
-            patience = Patience.THIRD_RUN if size > 2 or group.value == ZERO else Patience.AT_ONCE
+            patience = THIRD_RUN if size > 2 or group.value == ZERO else Patience.AT_ONCE
             pages = [each for each in steep if each.place is not None and each[2:] == group[2:]]
             also = tuple(Group("arrived", each.place) for each in pages if evidence.sizes[each] > 2)
             yield Doubt(trouble, group, reason, patience, also)
@@ -124,6 +119,13 @@ def undone_changes(evidence: Evidence) -> Iterator[Doubt]:
         if group.place is not None and 1 < (size := evidence.sizes[group]) <= evidence.rows_in(group) / 2:
             reason = f"{size:,} items{evidence.where(group)} are back as they were a few days ago"
             yield Doubt("undone", group, reason, Patience.AT_ONCE, (Group("any", group.place), MISSING))
+
+
+def unconfirmed_moves(evidence: Evidence) -> Iterator[Doubt]:
+    for result in SecondRead:
+        if items := [item(key) for key, each in evidence.second_reads.items() if each is result]:
+            patience = Patience.UNTIL_PROVEN if result is SecondRead.DENIED else THIRD_RUN
+            yield Doubt(result.name, items[0], result, patience, (*items,))
 
 
 def _widest_first(evidence: Evidence, trait: Trait) -> list[Group]:

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 from decimal import Decimal
 
+from scrapewatch.diff.coverage import Coverage
 from scrapewatch.diff.edits import Edit
 from scrapewatch.diff.items import SpotCheck
-from scrapewatch.gate.coverage import Coverage
 from scrapewatch.model.doubts import DoubtRecord
 from scrapewatch.model.runs import Check, Problem
 from scrapewatch.sources.shape import Shape

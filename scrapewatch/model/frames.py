@@ -12,10 +12,12 @@ class Frame(msgspec.Struct, frozen=True, omit_defaults=True):
     marks: tuple[str, ...] = ()
     """The parts of its title, and the links of its menus."""
     embeds: int = 0
-    """How many scripts and inline frames it has. These can bring content that we do not see."""
+    """How many scripts, inline frames and forms it has. These can bring, or bar, content that we do not see."""
     asks_password: bool = False
     text: str = ""
     """What a list's page says when it has no rows."""
+    says_empty: bool | None = None
+    """Whether those words sound like an empty list, or else like a fault. Only a hint."""
 
 
 class Likeness(Enum):
@@ -33,3 +35,16 @@ def likeness(last: Frame | None, now: Frame | None) -> Likeness:
     if len(kept) < len(last.marks) / 2 or (now.asks_password and not last.asks_password):
         return Likeness.FOREIGN
     return Likeness.SAME_PAGE if last.heading == now.heading else Likeness.SAME_SITE
+
+
+def may_be_emptied(last: Frame | None, now: Frame | None, is_expected: bool) -> bool:
+    """Whether a page without rows is still the list's own. `is_expected`: the source says that it can be empty."""
+    page = likeness(last, now)
+    if not (last and now):
+        return page is Likeness.SAME_PAGE or (is_expected and last is None)
+    if now.says_empty is False or now.embeds > last.embeds:
+        return False
+    if is_expected:
+        return page is Likeness.SAME_PAGE or (page is Likeness.SAME_SITE and bool(now.says_empty))
+    # A title alone is too little to go by: many sites give every page the same.
+    return page is Likeness.SAME_PAGE and bool(last.heading or len(last.marks) > 1)

@@ -1,9 +1,9 @@
-"""Unattended nights on the demo store, with seeded noise. The store's rule is the answer key."""
+"""Unattended nights: of the demo store with seeded noise, and of sites that never lie but move a lot."""
 
 import random
 import sqlite3
 from collections import Counter, defaultdict
-from contextlib import closing
+from contextlib import ExitStack, closing
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 
@@ -11,6 +11,9 @@ from scrapewatch import demo_store, nightly
 from scrapewatch.model.values import from_json
 from scrapewatch.project import Project
 from scrapewatch.project.starter import bundled_sources
+
+from .honest_sites import HONEST_SITES
+from .site import serving_site
 
 START = datetime(2026, 1, 1, 4, tzinfo=UTC)
 QUIET_AT_FIRST = 4
@@ -107,3 +110,49 @@ def _score(project, key, checks, truth, is_shown_rightly):
         rows = [from_json(data) | {"listed": True} for source, data in items if source == check.source]
         facts = {(row["sku"], name): row[name] for row in rows for name in ("listed", "price", "in_stock")}
         key.check_state(facts, truth)
+
+
+def simulate_honest_sites(folder, nights, seed):
+    """By site, a tally of its changes, those stored on their night, and its nights that were stopped or frozen.
+
+    A night is frozen if a stored fact is none that the site showed on it or on the two before.
+    """
+    tallies = {name: Counter() for name in HONEST_SITES}
+    with ExitStack() as stack:
+        sites = {name: kind(random.Random(f"{seed} {name}")) for name, kind in HONEST_SITES.items()}
+        (folder / "scrapers").mkdir(parents=True)
+        for name, site in sites.items():
+            source = site.serve(stack.enter_context(serving_site()))
+            (folder / f"scrapers/{name}.toml").write_text(source, "utf-8")
+        project = Project.open(folder, {})
+        for night in range(nights):
+            for site in sites.values():
+                site.next_night()
+            for check in nightly.scrape(project, project.sources(), START + timedelta(days=night)).checks:
+                tallies[check.source]["stopped"] += check.status != "ok"
+                shown = [_facts(items) for items in sites[check.source].nights[-3:]]
+                _score_honest_night(tallies[check.source], shown, _facts(_stored(project, check.source)))
+    return tallies
+
+
+def _stored(project, source):
+    with closing(sqlite3.connect(project.history_file)) as db:
+        rows = db.execute("SELECT data FROM current_items WHERE source = ? AND state != 'gone'", [source])
+        return {row.get("id", "page"): row for row in (from_json(data) for (data,) in rows)}
+
+
+def _facts(items):
+    facts = {(key, "listed"): True for key in items}
+    for key, row in items.items():
+        facts |= {(key, name): row[name] for name in ("price", "in_stock", "text") if name in row}
+    return facts
+
+
+def _score_honest_night(tally, shown, stored):
+    """`shown` are the facts of the last three nights."""
+    tonight, before = shown[-1], shown[-2:][0]
+    facts = stored.keys() | tonight.keys() | before.keys()
+    tally["frozen"] += any(all(stored.get(fact) != night.get(fact) for night in shown) for fact in facts)
+    moved = [fact for fact in facts if tonight.get(fact) != before.get(fact)]
+    tally["changes"] += len(moved)
+    tally["on time"] += sum(stored.get(fact) == tonight.get(fact) for fact in moved)

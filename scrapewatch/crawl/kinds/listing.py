@@ -6,7 +6,7 @@ from functools import partial
 from scrapewatch.crawl.collected import WalkedPage
 from scrapewatch.crawl.frames import still_shown, with_frame
 from scrapewatch.crawl.growing_pages import past_script_link, with_later_rows
-from scrapewatch.crawl.recheck import finish_walk
+from scrapewatch.crawl.recheck import recheck_walk
 from scrapewatch.crawl.run import SourceRun
 from scrapewatch.crawl.side_by_side import run_by_host
 from scrapewatch.fetch.statuses import GONE, PAST_THE_END
@@ -17,15 +17,20 @@ from scrapewatch.model.endings import Ending, Way
 from scrapewatch.model.errors import DriftError, InfraError
 from scrapewatch.model.values import currency_column
 from scrapewatch.model.web import Request
+from scrapewatch.model.wording import counted
 from scrapewatch.paging import pager_of
 from scrapewatch.paging.base import FetchedPage, Pager
 from scrapewatch.paging.early_stops import WatermarkTracker, end_at_seen
+
+_MOST_LAG = 5
 
 
 def collect_listing(run: SourceRun) -> None:
     walk = _Walk(run)
     walk.run()
-    finish_walk(run, partial(walk.read, afresh=True))
+    recheck_walk(run, partial(walk.read, afresh=True))
+    _require_total(run)
+    _note_repeats(run)
 
 
 class _Walk:
@@ -81,9 +86,9 @@ class _Walk:
                 if isinstance(page, Ending):
                     self._collected.add_page(WalkedPage(step, reread), trail)
                     return page
-                counted = self._collected.counted
+                before = self._collected.counted
                 fresh = self._collected.add(page, reread, trail)
-                self._require_uncut(page, self._collected.counted - counted)
+                self._require_uncut(page, self._collected.counted - before)
             if not (page.readings or page.listing.skipped):
                 return Ending(f"{step.url} has no rows", Way.EMPTY_PAGE)
             sizes.append(len(page.readings) + page.listing.skipped)
@@ -196,3 +201,31 @@ class _Walk:
             )
         total = totals[0] if self._pager.overlaps else min(totals)
         self._collected.stated_total = (self._collected.stated_total or 0) + total
+
+
+def _require_total(run: SourceRun) -> None:
+    """A total that is counted elsewhere can lag by a few rows. The gate weighs that."""
+    total = run.collected.stated_total or 0
+    if (run.collected.shortfall or 0) > max(1, min(total // 25, _MOST_LAG)):
+        cap = (
+            ""
+            if pager_of(run.source.pages).overlaps
+            else "if the site caps its results, page by value with `[pages.cursor]`; else "
+        )
+        raise DriftError(
+            f"the site states {counted(total, 'row')} but we found {run.collected.counted:,}, "
+            f"and then {run.collected.endings[-1].reason}; {cap}check `[pages]`, or set `expect.tolerance`"
+        )
+
+
+def _note_repeats(run: SourceRun) -> None:
+    check, pages = run.check, run.source.pages
+    if (
+        pager_of(pages).has_fixed_pages
+        and len(run.source.start_urls) == 1
+        and check.repeats > run.stage.count / 10
+    ):
+        check.notes.append(
+            f"{counted(check.repeats, 'row')} came twice. If the site's order is not stable, others were missed; "
+            "pin it with `pages.sort`, or set `expect.total`."
+        )

@@ -5,7 +5,7 @@ from functools import partial
 from typing import cast
 
 from scrapewatch.crawl.pages import raise_for_obstacle
-from scrapewatch.crawl.recheck import finish_walk
+from scrapewatch.crawl.recheck import recheck_walk
 from scrapewatch.crawl.run import SourceRun
 from scrapewatch.formats.python_sources import Follow, Parse, run_parser
 from scrapewatch.formats.rows import ParsedPage
@@ -19,7 +19,7 @@ from scrapewatch.paging.base import FetchedPage
 def collect_by_python(run: SourceRun) -> None:
     walk = _PythonWalk(run)
     walk.run()
-    finish_walk(run, walk.read)
+    recheck_walk(run, walk.read)
 
 
 class _PythonWalk:
