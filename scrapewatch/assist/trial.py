@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 from scrapewatch.assist.samples import Sample, Sampler, read_samples
 from scrapewatch.crawl import Context, Crawl, crawl
+from scrapewatch.diff.coverage import Coverage, coverage_of
 from scrapewatch.diff.items import Differ
 from scrapewatch.diff.streams import merge
 from scrapewatch.formats.keys import key_of, missing_key_field
 from scrapewatch.formats.rows import ParsedRow
-from scrapewatch.gate.coverage import Coverage, coverage_of
 from scrapewatch.history import History
 from scrapewatch.history.findings import Findings
 from scrapewatch.history.past import Past

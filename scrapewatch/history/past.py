@@ -9,8 +9,8 @@ from itertools import starmap
 
 import msgspec
 
+from scrapewatch.diff.coverage import Coverage
 from scrapewatch.diff.streams import Stored
-from scrapewatch.gate.coverage import Coverage
 from scrapewatch.history.database import History
 from scrapewatch.model.clock import timestamp
 from scrapewatch.model.doubts import DoubtedItem

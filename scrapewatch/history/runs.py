@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from dataclasses import asdict, astuple
 from datetime import datetime
 
+from scrapewatch.diff.coverage import Coverage
 from scrapewatch.diff.items import Update
-from scrapewatch.gate.coverage import Coverage
 from scrapewatch.history.database import History
 from scrapewatch.history.findings import Findings
 from scrapewatch.history.items import ItemWriter

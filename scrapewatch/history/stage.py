@@ -12,8 +12,8 @@ from typing import Any
 
 from msgspec import Struct
 
+from scrapewatch.diff.coverage import Coverage, coverage_of
 from scrapewatch.diff.streams import Pair, Seen, Stored, merge, unequal
-from scrapewatch.gate.coverage import Coverage, coverage_of
 from scrapewatch.history.past import Past
 from scrapewatch.history.spool import Spool
 from scrapewatch.model.visits import Visit
