@@ -173,12 +173,11 @@ def _found_in(page: HtmlDocument, selectors: Iterable[str]) -> list[Any]:
     marks: list[tuple[LexborNode, str]] = []
 
     def as_mark(call: re.Match[str]) -> str:
-        name, words = f"data-contains-{len(marks)}-{call.start()}", "".join(call.groups("")).casefold()
+        name = f"data-contains-{len(marks)}-{call.start()}"
+        words = re.compile(r"\s+".join(map(re.escape, "".join(call.groups("")).split())), re.IGNORECASE)
         pending = [page.root.root]
         while pending:
-            if (node := pending.pop()) and " ".join(words.split()) in " ".join(
-                node.text().casefold().split()
-            ):
+            if (node := pending.pop()) and words.search(node.text()):
                 node.attrs[name] = ""
                 marks.append((node, name))
                 pending += (child for child in node.iter() if child.is_element_node)

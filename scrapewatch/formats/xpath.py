@@ -16,7 +16,7 @@ _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _REGULAR_EXPRESSIONS = {"re": "http://exslt.org/regular-expressions"}
 _BRACKET = re.compile(r"""'[^']*'|"[^"]*"|[][]""")
 _AND_OR = re.compile(r"""('[^']*'|"[^"]*")|(?<=[\s)\]'"])(?:and|or)(?=[\s(])""")
-_LACKS_TBODY = re.compile(r"(?<!/)/tr\b|\[tr\b")
+_LACKS_TBODY = re.compile(r"((?<!/)/|\[|child::)tr\b")
 
 
 def _text(value: Any) -> str:

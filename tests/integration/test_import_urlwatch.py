@@ -76,6 +76,7 @@ def test_filters_keep_their_meaning(site, scratch, one, importing, filters, text
         ("filter: [css: {selector: p, maxitems: 1}]", "`maxitems` of the filter `css`"),
         ("filter: [css: a.download]", "the comparison of markup"),
         ("filter: [jq: '.a | length']", "`jq`: it is more than a plain path"),
+        ("filter: [xpath: '//comment()']", "it is neither CSS nor XPath"),
         ("filter: [xpath: '//p[@a and tokenize(.)]']", "it is neither CSS nor XPath"),
         ("diff_filter: [grep: '^\\+.*sale']", "`diff_filter`"),
         (

@@ -64,7 +64,7 @@ class ForeignJob:
         self.lost.append(f"{what}: {why}" if why else what)
 
     def usable_selectors(self, selectors: Iterable[str]) -> list[str]:
-        return self._usable(selectors, check_part, "it is neither CSS nor XPath 1.0 that we can use")
+        return self._usable(selectors, _check_selector, "it is neither CSS nor XPath 1.0 that we can use")
 
     def usable_patterns(self, patterns: Iterable[str], must_match: bool = False) -> list[str]:
         """One that `must_match` and was written for other lines might keep none of ours, and so hide every edit."""
@@ -82,6 +82,11 @@ class ForeignJob:
             except ValueError:
                 self.lose(quoted(text), why)
         return usable
+
+
+def _check_selector(selector: str) -> None:
+    if "comment()" in check_part(selector):
+        raise ValueError
 
 
 def _check_layout(pattern: str) -> None:
