@@ -13,8 +13,7 @@ from scrapewatch.model.wording import counted
 from scrapewatch.sources.shape import Shape
 
 MAY_BE_THE_UPGRADE = (
-    "These changes are against values that an earlier version of scrapewatch read, "
-    "so the upgrade may be the cause of some."
+    "An earlier version of scrapewatch read the old values, so a change may be due to the upgrade."
 )
 _FEW = 5
 

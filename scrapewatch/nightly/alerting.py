@@ -4,12 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 from scrapewatch.alerts import events, health, prices
 from scrapewatch.alerts.health import RUNS_UNTIL_DEAD
 from scrapewatch.alerts.items import SourceRule
 from scrapewatch.alerts.prices import Decision, Memory, ObservedPrice
+from scrapewatch.diff.edits import MAY_BE_THE_UPGRADE
 from scrapewatch.display import item_name
 from scrapewatch.formats.keys import key_of
 from scrapewatch.history.findings import Findings
@@ -95,8 +97,9 @@ class _SourceRules:
         yield from self._source_health()
         if self.findings.check.stored:
             yield from self._address_health()
-            yield from self._prices()
-            yield from self._events()
+            notes = [note for note in self.findings.check.notes if note == MAY_BE_THE_UPGRADE]
+            for firing in chain(self._prices(), self._events()):
+                yield firing._replace(details=(*firing.details, *notes))
 
     def _source_health(self) -> Iterator[Firing]:
         check, outage = self.findings.check, self.watching.outage()

@@ -70,3 +70,15 @@ def test_a_quiet_night_after_an_upgrade_has_no_note(shop, scratch, old_reader):
     with old_reader():
         scratch.night()
     assert scratch.night().notes == []
+
+
+def test_an_alert_of_that_night_carries_the_note(shop, scratch, site, old_reader):
+    scratch.write("scrapewatch.toml", f'channels.me.webhook = "{site.url}/hook"')
+    shop.define(tables='[[alerts]]\nwhen = "changed"')
+    sent = []
+    site.routes["/hook"] = lambda asked: sent.append(asked.body) or 200
+    with old_reader():
+        scratch.night()
+    shop.items["001"]["price"] = "£10.50"
+    scratch.night()
+    assert [MAY_BE_THE_UPGRADE.encode() in body for body in sent] == [True]
