@@ -27,7 +27,7 @@ class ItemPageAsker:
     def __init__(self, run: SourceRun) -> None:
         self._run = run
         # A product page or a cell has no other page to ask.
-        self._left = MOST_PAGES_A_RUN if run.source.kind.site_lists_items else 0
+        self._left = MOST_PAGES_A_RUN if run.source.plan.finds_items else 0
         self._are_pages_served: bool | None = None
         self._answers: dict[str, ItemPageFacts] = {}
 

@@ -21,6 +21,8 @@ class ItemPage:
     key: str
     request: Request
     parse: Parse
+    look: Callable[[FetchedPage], FetchedPage] = lambda page: page
+    """Is given the page once it is read, and may add to it or refuse it."""
 
 
 class FailureBudget:
@@ -48,13 +50,7 @@ class FailureBudget:
             )
 
 
-def read_item_pages(
-    run: SourceRun,
-    pages: Sequence[ItemPage],
-    what: str,
-    look: Callable[[FetchedPage], FetchedPage] = lambda page: page,
-) -> None:
-    """`look` is given each page once it is read, and may add to it or refuse it."""
+def read_item_pages(run: SourceRun, pages: Sequence[ItemPage], what: str) -> None:
     source, reader, collected = run.source, run.reader, run.collected
     chosen = pages[: source.pages.first]
     collected.check.complete = len(chosen) == len(pages)
@@ -62,7 +58,7 @@ def read_item_pages(
 
     def read(item: ItemPage) -> None:
         def fetch(afresh: bool = False) -> FetchedPage:
-            return look(reader.read(item.request, item.parse, reader.awaited_rows, afresh))
+            return item.look(reader.read(item.request, item.parse, reader.awaited_rows, afresh))
 
         try:
             page = fetch()

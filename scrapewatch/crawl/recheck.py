@@ -12,6 +12,7 @@ from scrapewatch.model.web import Request
 from scrapewatch.model.wording import counted
 from scrapewatch.paging import pager_of
 from scrapewatch.paging.base import FetchedPage
+from scrapewatch.sources.policy import Absence
 
 _MOST_LOOKS = 10
 _VAIN_LOOKS_IF_UNSTABLE = 4
@@ -19,7 +20,7 @@ _VAIN_LOOKS_IF_UNSTABLE = 4
 
 def recheck_walk(run: SourceRun, read: Callable[[Request], FetchedPage]) -> None:
     """`read` fetches a page of the last walk that this one left out."""
-    if run.has_same_keys and run.check.complete and not run.source.kind.shows_newest_only:
+    if run.has_same_keys and run.check.complete and run.source.policy.absence is not Absence.AGE:
         _look_for_arrivals(run)
         _look_for_missing_items(run, read if run.has_same_scope else None)
 

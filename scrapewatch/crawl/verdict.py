@@ -22,6 +22,7 @@ from scrapewatch.history.spool import Spool
 from scrapewatch.model.endings import Way
 from scrapewatch.model.runs import Failure
 from scrapewatch.model.wording import counted
+from scrapewatch.sources.policy import CELLS
 from scrapewatch.sources.shape import shape_of
 
 LIFE_OF_A_HABIT = timedelta(days=120)
@@ -114,7 +115,7 @@ def _remarks(evidence: Evidence) -> Iterator[str]:
     yield from (f"T{text[1:]}." for rows, text in suspected_caps(evidence) if rows < SURELY_A_CAP)
     if now.shortfall and now.shortfall > 0:
         yield f"The site states {counted(now.shortfall, 'row')} more than it lists."
-    if not evidence.before and now.rows and not source.kind.sums_rows:
+    if not evidence.before and now.rows and source.policy is not CELLS:
         for name, spec in source.fields.items():
             if not spec.optional and not now.filled.get(name):
                 yield f"`{name}` has no value in any row; check its selector."

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from scrapewatch.model.endings import Way
 from scrapewatch.model.values import from_json
 from scrapewatch.sources.fields import FieldSpec
-from scrapewatch.sources.kinds import CELL_COUNT
+from scrapewatch.sources.policy import CELL_COUNT
 
 
 @dataclass(frozen=True)

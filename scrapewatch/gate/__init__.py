@@ -4,8 +4,11 @@ from collections.abc import Callable, Iterable
 
 from scrapewatch.gate import objections, pages, removals, values
 from scrapewatch.gate.evidence import Doubt, Evidence, Objection
+from scrapewatch.sources.policy import CELLS, TEXTS, Policy
 
-CHECKS: tuple[Callable[[Evidence], Iterable[Objection | Doubt]], ...] = (
+Check = Callable[[Evidence], Iterable[Objection | Doubt]]
+
+CHECKS: tuple[Check, ...] = (
     objections.unmet_expectations,
     objections.collapsed_fields,
     objections.uncompared_losses,
@@ -14,19 +17,20 @@ CHECKS: tuple[Callable[[Evidence], Iterable[Objection | Doubt]], ...] = (
     pages.new_redirects,
     pages.other_pages,
     pages.cut_files,
-    pages.replaced_texts,
     removals.whole_walk,
     values.new_currencies,
     values.steep_moves,
-    values.shared_values,
     values.moves_in_step,
     values.undone_changes,
     values.unconfirmed_moves,
 )
+# Texts and cells have a check of their own in place of `shared_values`.
+_OWN_CHECKS: dict[Policy, Check] = {TEXTS: pages.replaced_texts, CELLS: objections.empty_grid}
 
 
 def examine(evidence: Evidence) -> tuple[list[Objection], list[Doubt]]:
-    found = [each for check in CHECKS for each in check(evidence)]
+    checks = (*CHECKS, _OWN_CHECKS.get(evidence.source.policy, values.shared_values))
+    found = [each for check in checks for each in check(evidence)]
     return (
         [each for each in found if isinstance(each, Objection)],
         [each for each in found if isinstance(each, Doubt)],

@@ -7,6 +7,7 @@ from scrapewatch.gate.groups import Group
 from scrapewatch.model.endings import Way
 from scrapewatch.model.values import currency_column
 from scrapewatch.model.wording import counted
+from scrapewatch.sources.policy import CELLS
 from scrapewatch.sources.source import Source
 
 # APIs cap their results at round numbers; a shop's stock rarely is one.
@@ -33,15 +34,12 @@ def collapsed_fields(evidence: Evidence) -> Iterator[Objection]:
     source, now, before = evidence.source, evidence.coverage, evidence.before
     if not before:
         return
-    is_emptied = evidence.complete and before.occupied > source.expect.max_drop_rows and not now.occupied
-    if source.kind.sums_rows and is_emptied and not source.expect.empty:
-        yield Objection("all cells are empty now; check `rows`, or set `expect.empty`")
     # An empty cell has no values, and that is its news.
     rows_now, rows_before = (
-        (now.occupied, before.occupied) if source.kind.sums_rows else (now.rows, before.rows)
+        (now.occupied, before.occupied) if source.policy is CELLS else (now.rows, before.rows)
     )
     currencies = set(map(currency_column, before.filled))
-    has_one_template = source.kind.site_lists_items or source.kind.sums_rows
+    has_one_template = source.plan.finds_items or source.policy is CELLS
     for name, had in before.filled.items():
         if not rows_before or name in currencies or may_vanish(source, name):
             continue
@@ -56,10 +54,21 @@ def collapsed_fields(evidence: Evidence) -> Iterator[Objection]:
             )
 
 
+def empty_grid(evidence: Evidence) -> Iterator[Objection]:
+    expect, had = evidence.source.expect, evidence.before.occupied if evidence.before else 0
+    if (
+        evidence.complete
+        and had > expect.max_drop_rows
+        and not evidence.coverage.occupied
+        and not expect.empty
+    ):
+        yield Objection("all cells are empty now; check `rows`, or set `expect.empty`")
+
+
 def may_vanish(source: Source, name: str) -> bool:
     """A field that a TOML source no longer declares was taken out on purpose."""
     spec = source.all_fields.get(name)
-    return spec.optional if spec else source.kind.declares_fields
+    return spec.optional if spec else source.declares_fields
 
 
 def uncompared_losses(evidence: Evidence) -> Iterator[Objection]:
@@ -68,7 +77,7 @@ def uncompared_losses(evidence: Evidence) -> Iterator[Objection]:
     if evidence.is_compared:
         return
     yield from map(Objection, evidence.gaps)
-    is_listed = evidence.complete and evidence.source.kind.site_lists_items and now.shortfall != 0
+    is_listed = evidence.complete and evidence.source.plan.finds_items and now.shortfall != 0
     if before and is_listed and (reason := fall_in_rows(evidence.source, before.rows, now.rows)):
         yield Objection(f"{reason}; check `rows` and `[pages]`, or set `expect.total` or `expect.max_drop`")
 

@@ -95,7 +95,7 @@ def cut_files(evidence: Evidence) -> Iterator[Doubt]:
 
 def replaced_texts(evidence: Evidence) -> Iterator[Doubt]:
     """An error notice can be worded in any way. It is short, and it takes the place of more than the text."""
-    for each in evidence.differences if evidence.source.kind.holds_texts else ():
+    for each in evidence.differences:
         if each.before and each.after:
             yield from _replaced_text(evidence, each.key, str(each.before["text"]), str(each.after["text"]))
 

@@ -20,7 +20,7 @@ def shared_values(evidence: Evidence) -> Iterator[Doubt]:
     candidates = [group for group in _widest_first(evidence, "value") if evidence.sizes[group] >= FEW - 1]
     for name, text in list(dict.fromkeys((group.field, group.value) for group in candidates))[:_MOST_VALUES]:
         groups = [group for group in candidates if (group.field, group.value) == (name, text)]
-        if not evidence.source.kind.sums_rows and _is_telling(evidence, name, text):
+        if _is_telling(evidence, name, text):
             yield from _most_telling(_shared_value(evidence, groups, name, text))
 
 

@@ -9,6 +9,7 @@ from scrapewatch.paging.numbers import Numbers
 from scrapewatch.paging.scroll import Scroll
 from scrapewatch.sources.mistakes import Mistakes, broken_rules
 from scrapewatch.sources.paging import Pages
+from scrapewatch.sources.policy import Plan
 from scrapewatch.sources.source import Source
 
 PAGERS: dict[str, type[Pager]] = {
@@ -30,7 +31,7 @@ def paging_mistakes(source: Source) -> Mistakes:
     yield from broken_rules(
         (len(chosen) > 1, "pages", f"choose one of {' and '.join(chosen)}"),
         (
-            chosen and not source.kind.is_paged,
+            chosen and source.plan is not Plan.WALK,
             "pages",
             "product pages, cells and Python sources are not paged by settings",
         ),

@@ -1,29 +1,15 @@
 """Product pages, read without selectors."""
 
 from dataclasses import replace
-from functools import partial
 
-from scrapewatch.crawl.item_pages import ItemPage, read_item_pages
-from scrapewatch.crawl.run import SourceRun
 from scrapewatch.formats import format_of
-from scrapewatch.formats.keys import key_of
 from scrapewatch.formats.rows import ParsedPage
 from scrapewatch.model.errors import DriftError
-from scrapewatch.model.urls import path_of, public_url
+from scrapewatch.model.urls import path_of
 from scrapewatch.model.values import Row, currency_column
 from scrapewatch.model.web import Response
 from scrapewatch.sources.fields import PRODUCT_FIELDS
 from scrapewatch.sources.source import Source
-
-
-def collect_products(run: SourceRun) -> None:
-    """An item is known by the address in the list, wherever that redirects to."""
-    pages = []
-    for name, url in {public_url(url): url for url in run.source.start_urls}.items():
-        key = key_of({"url": name}, ("url",))
-        parse = partial(read_product, run.source, name, last=run.past.row(key))
-        pages.append(ItemPage(key, run.visitor.start_request(url), parse))
-    read_item_pages(run, pages, "product pages")
 
 
 def read_product(source: Source, url: str, response: Response, last: Row | None = None) -> ParsedPage:

@@ -1,21 +1,17 @@
 """Pages and files that are each one long text."""
 
 import re
-from functools import partial
 
 from scrapewatch.crawl.frames import with_frame
-from scrapewatch.crawl.item_pages import ItemPage, read_item_pages
 from scrapewatch.crawl.pages import raise_for_obstacle
 from scrapewatch.crawl.run import SourceRun
-from scrapewatch.diff.streams import Stored
 from scrapewatch.formats import format_of
-from scrapewatch.formats.keys import key_of
 from scrapewatch.formats.obstacles import LONGEST_OBSTACLE
 from scrapewatch.formats.rows import ParsedPage
 from scrapewatch.gate.pages import is_replaced
 from scrapewatch.model.errors import DriftError, InfraError
 from scrapewatch.model.frames import Likeness, likeness
-from scrapewatch.model.urls import path_of, public_url
+from scrapewatch.model.urls import path_of
 from scrapewatch.model.values import from_json
 from scrapewatch.model.web import Response
 from scrapewatch.paging.base import FetchedPage
@@ -28,19 +24,7 @@ _A_FEW_LINES = 300
 _BREAKS = re.compile(r"[\s-]+")
 
 
-def collect_texts(run: SourceRun) -> None:
-    """An item is known by the address in the list, wherever that redirects to."""
-    is_read_alike = run.past.shape and run.past.shape.reading == run.findings.shape.reading
-    pages = []
-    for name, url in {public_url(url): url for url in run.source.start_urls}.items():
-        key = key_of({"url": name}, ("url",))
-        stored = next(run.past.items_with(run.past.ids_of([key])), None) if is_read_alike else None
-        parse = partial(_read_text, run, name, stored)
-        pages.append(ItemPage(key, run.visitor.start_request(url), parse))
-    read_item_pages(run, pages, "texts", look=partial(_framed, run))
-
-
-def _framed(run: SourceRun, page: FetchedPage) -> FetchedPage:
+def with_text_frame(run: SourceRun, page: FetchedPage) -> FetchedPage:
     """A known obstacle that has nothing of the site around it is a failure. The gate weighs all else."""
     page, last = with_frame(page), run.reader.last_visit(page.request)
     if page.response and last and last.frame and likeness(last.frame, page.visit.frame) is Likeness.FOREIGN:
@@ -51,8 +35,10 @@ def _framed(run: SourceRun, page: FetchedPage) -> FetchedPage:
     return page
 
 
-def _read_text(run: SourceRun, url: str, stored: Stored | None, response: Response) -> ParsedPage:
-    source = run.source
+def read_text(run: SourceRun, url: str, key: str, response: Response) -> ParsedPage:
+    source, past = run.source, run.past
+    is_read_alike = past.shape and past.shape.reading == run.findings.shape.reading
+    stored = next(past.items_with(past.ids_of([key])), None) if is_read_alike else None
     page = format_of(source).read(source, response)
     row, last = page.readings[0].row, None
     if stored and stored.data:
