@@ -22,6 +22,7 @@ from scrapewatch.model.wording import listed
 from scrapewatch.project import Project
 from scrapewatch.project.files import replace_files
 from scrapewatch.project.loading import name_mistake
+from scrapewatch.sources.policy import Plan
 from scrapewatch.values.prices import read_price
 
 
@@ -108,7 +109,7 @@ def _settings(wish: Wish, landing: Landing, guess: Guess) -> Said:
 def _differing_load(draft: Draft, guess: Guess, landing: Landing) -> Response | None:
     """The trial has loaded the page a second time. What differs between the two loads is no key, and no news."""
     source, samples = draft.trial.source, draft.trial.samples
-    if not samples or source.door != "http" or not source.kind.is_paged or "url" in guess.settings:
+    if not samples or source.door != "http" or source.plan is not Plan.WALK or "url" in guess.settings:
         return None
     return samples[0].page if draft.rows_on(samples[0].page) != draft.rows_on(landing.page) else None
 

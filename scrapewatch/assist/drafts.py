@@ -15,6 +15,7 @@ from scrapewatch.model.web import Response
 from scrapewatch.model.wording import counted
 from scrapewatch.project.loading import parse_source
 from scrapewatch.reading.next_page import PageLinks
+from scrapewatch.sources.policy import Plan
 
 PAGES_TRIED = 5
 _KEY_REMEDY = "name the fields that tell them apart with `--key FIELD`"
@@ -61,7 +62,7 @@ def tried(name: str, settings: Said, landing: Landing) -> Draft:
 
 def settled(draft: Draft, guess: Guess, landing: Landing) -> Draft:
     """The best of the guess's alternatives, with all that is still in doubt."""
-    if not draft.trial.source.kind.is_paged:
+    if draft.trial.source.plan is not Plan.WALK:
         return replace(draft, unsure=guess.unsure, notes=[*guess.notes, *draft.trial.findings.check.notes])
     draft = _with_unique_key(draft, guess, landing)
     draft = _with_best_paging(draft, guess, landing)

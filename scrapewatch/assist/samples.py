@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from scrapewatch.crawl.kinds.products import read_product
-from scrapewatch.formats import format_of
+from scrapewatch.crawl.product_pages import read_product
+from scrapewatch.formats import format_of, format_with_fields
 from scrapewatch.formats.python_sources import Parse, run_parser
 from scrapewatch.formats.rows import ParsedPage, ParsedRow
 from scrapewatch.model.errors import FailureError, UnreadableValueError
@@ -13,6 +13,7 @@ from scrapewatch.model.tokens import scrubbed
 from scrapewatch.model.values import currency_column
 from scrapewatch.model.web import Response
 from scrapewatch.sources.fields import FieldSpec
+from scrapewatch.sources.policy import TEXTS, Plan
 from scrapewatch.sources.shops import Shop
 from scrapewatch.sources.source import Source
 
@@ -46,7 +47,7 @@ class Sampler:
             self.pages.append(page)
 
     def _wants(self, page: Response) -> bool:
-        if self.source.kind.is_paged:
+        if self.source.plan is Plan.WALK:
             return not self.pages or (len(self.pages) == 1 and page.url in self._detail_links)
         return len(self.pages) < _SMALL_PAGES and all(page.url != kept.url for kept in self.pages)
 
@@ -69,7 +70,7 @@ def read_samples(source: Source, shops: Sequence[Shop], pages: Sequence[Response
 
 def raw_values(source: Source, samples: Sequence[Sample]) -> dict[str, list[str]]:
     """What each selector finds in the first row, before its pattern and its type have their say."""
-    if source.parse or source.kind.holds_texts or not samples or not samples[0].readings:
+    if source.parse or source.policy is TEXTS or not samples or not samples[0].readings:
         return {}
     raw = _raw(source, samples[0].page, source.rows, source.fields)
     if source.detail and samples[1:] and not samples[1].error:
@@ -80,7 +81,7 @@ def raw_values(source: Source, samples: Sequence[Sample]) -> dict[str, list[str]
 def _raw(
     source: Source, page: Response, rows: str | None, fields: dict[str, FieldSpec]
 ) -> dict[str, list[str]]:
-    reader = format_of(source).reader(source, page)
+    reader = format_with_fields(source).reader(source, page)
     root = reader.document.root
     node, raw = next(reader.document.each_row(rows), root) if rows else root, {}
     for name, spec in fields.items():
@@ -100,5 +101,5 @@ def _listing(
     if source.format == "product":
         return read_product(source, page.url, page)
     if source.detail and is_later:
-        return ParsedPage([format_of(source).read_fields(source, page, source.detail.fields)])
+        return ParsedPage([format_with_fields(source).read_fields(source, page, source.detail.fields)])
     return format_of(source).read(source, page)

@@ -158,13 +158,13 @@ class CollectedRows:
 
     def place_of(self, position: int) -> int:
         """A listing's page is a place of its own. Pages of one item each share theirs with the rest of their host."""
-        if self._source.kind.site_lists_items:
+        if self._source.plan.finds_items:
             return position
         return self._first_of_host.setdefault(host_of(self.pages[position].request.url), position)
 
     def places(self, last_visit: Callable[[Request], Visit | None]) -> dict[int, Place]:
         read = {position: page for position, page in self.pages.items() if page.visit}
-        if self._source.kind.site_lists_items:
+        if self._source.plan.finds_items:
             return {position: self._place(page, last_visit(page.request)) for position, page in read.items()}
         sizes = Counter(map(self.place_of, read))
         return {place: Place(host_of(read[place].request.url), size) for place, size in sizes.items()}

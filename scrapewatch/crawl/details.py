@@ -5,7 +5,7 @@ from functools import partial
 from scrapewatch.crawl.item_pages import FailureBudget
 from scrapewatch.crawl.pages import raise_for_obstacle
 from scrapewatch.crawl.run import SourceRun
-from scrapewatch.formats import format_of
+from scrapewatch.formats import format_with_fields
 from scrapewatch.formats.rows import ParsedPage, ParsedRow
 from scrapewatch.history.stage import Staged
 from scrapewatch.model.errors import DriftError, FailureError
@@ -70,7 +70,7 @@ class Details:
         fields, landing = self._detail.fields, path_of(response.url)
         if landing in self._listing_paths and landing != path_of(str(row[self._detail.link])):
             raise DriftError(f"the row's page redirects to the listing {response.url}")
-        reading = format_of(self._source).read_fields(self._source, response, fields)
+        reading = format_with_fields(self._source).read_fields(self._source, response, fields)
         expected = [name for name, spec in fields.items() if not spec.optional]
         missing = [name for name in expected if reading.row[name] in (None, [])]
         if name := next(iter(reading.errors), None):

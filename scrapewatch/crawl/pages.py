@@ -20,6 +20,7 @@ from scrapewatch.model.visits import Visit
 from scrapewatch.model.web import Request, Response
 from scrapewatch.paging.base import FetchedPage
 from scrapewatch.reading.page import alarming_words
+from scrapewatch.sources.policy import Absence, Plan
 from scrapewatch.sources.shape import READER_VERSION
 from scrapewatch.sources.source import FINGERPRINT
 from scrapewatch.sources.types import any_of
@@ -44,14 +45,12 @@ class PageReader:
         self._format = format_of(source)
         # A 304 can stand only for items that were read as this source reads them.
         self._may_reuse = run.is_unedited
-        self._is_conditional = (
-            source.door == "http" and bool(source.key_fields) and source.kind.declares_fields
-        )
+        self._is_conditional = source.door == "http" and bool(source.key_fields) and source.declares_fields
         self._harmless_words: set[str] = set()
         self._link_keys = [
             name for name in source.key if name in source.fields and source.fields[name].type == "url"
         ]
-        respelled = source.key if run.has_same_keys and source.kind.site_lists_items else ()
+        respelled = source.key if run.has_same_keys and source.plan.finds_items else ()
         self._known_keys = KnownKeys(respelled, self._link_keys, run.past.keys)
         # After an upgrade, every page is read once in the new way.
         self._may_trust_validators = bool(run.past.shape and run.past.shape.reader == READER_VERSION)
@@ -62,7 +61,7 @@ class PageReader:
         return any_of([source.wait_for or self._format.content_selector(source), source.expect.empty])
 
     def address(self, request: Request) -> str:
-        url = request.url if self._source.kind.keeps_fragments else without_fragment(request.url)
+        url = request.url if self._source.plan is Plan.ADDRESSES else without_fragment(request.url)
         parts = (url, (request.body or b"").decode())
         return digest(*map(self._credentials.mask, parts))
 
@@ -171,7 +170,7 @@ class PageReader:
                 drop_advertisers_parameters(name, advertisements, organic)
         rows = [reading.row for reading in readings]
         self._known_keys.respell(rows, others)
-        if self._source.kind.shows_newest_only:
+        if self._source.policy.absence is Absence.AGE:
             self._known_keys.restore_renamed([*rows, *others()], ("title", "published"), self._past.items)
 
     def _give_key(self, reading: ParsedRow, url: str, number: int) -> None:

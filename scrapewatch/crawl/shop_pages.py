@@ -5,12 +5,12 @@ from functools import partial
 from http import HTTPStatus
 
 from scrapewatch.crawl.item_pages import FailureBudget
-from scrapewatch.crawl.kinds.products import read_product
 from scrapewatch.crawl.pages import raise_for_obstacle
+from scrapewatch.crawl.product_pages import read_product
 from scrapewatch.crawl.run import SourceRun
 from scrapewatch.fetch.robots import ForbiddenByRobotsError
 from scrapewatch.fetch.statuses import GONE, NO_SUCH_PAGE, WHOLE_PAGE
-from scrapewatch.formats import format_of
+from scrapewatch.formats import format_with_fields
 from scrapewatch.formats.keys import key_of
 from scrapewatch.formats.obstacles import obstacle_in
 from scrapewatch.formats.rows import ParsedPage, ParsedRow
@@ -153,7 +153,7 @@ class ShopPageReader:
 
         source = self._run.source
         if (price := source.all_fields["price"]).select:
-            from_selector = format_of(source).read_fields(source, response, {"price": price})
+            from_selector = format_with_fields(source).read_fields(source, response, {"price": price})
             return from_selector.row["price"] is not None
         return is_product_page(response.text, response.url, shops=source.shops, locale=source.locale)
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from scrapewatch.crawl.context import Context
 from scrapewatch.crawl.details import Details
-from scrapewatch.crawl.kinds import COLLECTORS
+from scrapewatch.crawl.plans import PLANS
 from scrapewatch.crawl.run import SourceRun
 from scrapewatch.crawl.verdict import judge
 from scrapewatch.history.findings import Findings
@@ -56,7 +56,7 @@ def crawl(source: Source, context: Context, past: Past) -> Crawl:
 
 
 def _collect_and_judge(run: SourceRun) -> None:
-    COLLECTORS[type(run.source.kind)](run)
+    PLANS[run.source.plan](run)
     details = Details(run, run.source.detail) if run.source.detail else None
     if details:
         details.add_to_all_rows()

@@ -81,8 +81,7 @@ class Visitor:
 
     def is_start(self, request: Request) -> bool:
         """Whether the source's file names this page, as opposed to a page that leads to it."""
-        kind = self._source.kind
-        return (kind.declares_fields and not kind.is_paged) or request.url in self._first_pages
+        return not self._source.plan.finds_items or request.url in self._first_pages
 
     @cached_property
     def _first_pages(self) -> set[str]:

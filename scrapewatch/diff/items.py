@@ -11,6 +11,7 @@ from scrapewatch.diff.points import Point, new_points, points_of
 from scrapewatch.diff.streams import Pair, Seen, Stored, have_one_origin
 from scrapewatch.model.runs import Change, ChangeKind, ItemState
 from scrapewatch.model.values import Row, Value, currency_column, from_json, is_number, to_json
+from scrapewatch.sources.policy import CELLS, Absence
 from scrapewatch.sources.source import Source
 
 _MOST_DIGITS = 14
@@ -98,7 +99,7 @@ class Differ:
             ours = self._reread(before, after)
         update.changes, reported = self._compare(before | reported | ours, after)
         update.reported = to_json(reported) if reported else None
-        if old.state == "gone" and not self._edit.rescoped and not self._source.kind.shows_newest_only:
+        if old.state == "gone" and not self._edit.rescoped and self._source.policy.absence is not Absence.AGE:
             update.changes.insert(0, _RELISTED)
         update.points = new_points(self._points(before) if is_routine else [], self._points(after))
         return update
@@ -119,9 +120,9 @@ class Differ:
         kept = old.data if source.keep and not edit.rekeyed else None
         if old.state == "gone" and old.data == kept:
             return None
-        has_left = source.kind.site_lists_items or old.key in self._spot_check.gone
-        is_our_doing = edit.baseline or edit.rescoped or not has_left
-        changes = [] if is_our_doing or source.kind.shows_newest_only or old.state == "gone" else [_REMOVED]
+        is_removed = source.policy.is_removed(is_known_to_be_gone=old.key in self._spot_check.gone)
+        is_our_doing = edit.baseline or edit.rescoped
+        changes = [] if is_our_doing or not is_removed or old.state == "gone" else [_REMOVED]
         forget = source.keep is False and not edit.baseline and not edit.rescoped
         return Update(old.key, old, "gone", kept, old.reported if kept else None, changes, [], forget)
 
@@ -141,11 +142,11 @@ class Differ:
                 changes.append(change)
         flips = [change for change in changes if change.kind != "changed"]
         # A cell's other fields come from its rows, so they come and go with them.
-        return flips if flips and self._source.kind.sums_rows else changes, reported
+        return flips if flips and self._source.policy is CELLS else changes, reported
 
     def _comparable(self, before: Row, after: Row) -> list[str]:
         """A declared field is absent, not null, only where it was never read; that is no change."""
-        names = filter(before.__contains__, after) if self._source.kind.declares_fields else before | after
+        names = filter(before.__contains__, after) if self._source.declares_fields else before | after
         return [
             name for name in names if name not in self._ignored and not _follows_price(name, before, after)
         ]
@@ -156,7 +157,7 @@ class Differ:
         return Change(self._kind(name, old, new), name, old, new, percent)
 
     def _kind(self, name: str, old: Value, new: Value) -> ChangeKind:
-        is_supply = name in self._source.kind.stock_fields
+        is_supply = name in self._source.policy.stock_fields
         if is_supply and isinstance(old, int) and isinstance(new, int) and bool(old) != bool(new):
             return "reopened" if new else "sold_out"
         return "changed"

@@ -12,20 +12,20 @@ from scrapewatch.model.web import Response
 from scrapewatch.reading.choose import Records
 from scrapewatch.sources.base import Section
 from scrapewatch.sources.fields import FieldSpec
-from scrapewatch.sources.kinds import Kind
 from scrapewatch.sources.mistakes import Mistakes, broken_rules
+from scrapewatch.sources.policy import Policy
 from scrapewatch.sources.source import Source
 
 
-class Format(ABC):
-    """Only `document` is required: `rows` and `[fields]` then select from what it returns."""
+class BaseFormat(ABC):
+    """Any way to read a reply. Most formats are a `Format`."""
 
     suffix = "txt"
     """For a saved copy of a page."""
     Options: type[Section] = Section
     """This format's own keys in a source's file, each with a default. They become `source.options`."""
-    kind: Kind | None = None
-    """The kind that all its sources are of, if it allows only one."""
+    policy: Policy | None = None
+    """What its items are, unless they are plain rows."""
     works_in_browser = False
     can_be_repaired = False
     """Whether `repair` and `try` can propose selectors for it."""
@@ -35,7 +35,7 @@ class Format(ABC):
     """Whether a saved copy must keep the reply's bytes and its type. Otherwise it is saved as UTF-8."""
 
     @abstractmethod
-    def document(self, source: Source, response: Response) -> Document: ...
+    def read(self, source: Source, response: Response, memory: Memory | None = None) -> ParsedPage: ...
 
     def recognises(self, response: Response) -> bool:
         """Whether `add` should ask it for this reply's lists."""
@@ -54,7 +54,6 @@ class Format(ABC):
 
     def mistakes(self, source: Source) -> Mistakes:
         return broken_rules(
-            (source.kind.uses_selectors and not source.rows, "rows", "this key is required"),
             (
                 source.door == "browser" and not self.works_in_browser,
                 "door",
@@ -95,6 +94,17 @@ class Format(ABC):
         """Whether the body has an optional end mark. Once a site has used it, all its pages must."""
         return False
 
+    def text_of(self, source: Source, response: Response) -> bytes | None:
+        """All that a page is read from, less what differs in each reply. With None, it is read in every run."""
+        return None
+
+
+class Format(BaseFormat):
+    """Only `document` is required: `rows` and `[fields]` then select from what it returns."""
+
+    @abstractmethod
+    def document(self, source: Source, response: Response) -> Document: ...
+
     def reader(self, source: Source, response: Response) -> Reader:
         return Reader(source, self.document(source, response), response)
 
@@ -102,10 +112,6 @@ class Format(ABC):
         if response.status == HTTPStatus.NO_CONTENT:
             return ParsedPage([], says_empty=True)
         return self.reader(source, response).listing(memory)
-
-    def text_of(self, source: Source, response: Response) -> bytes | None:
-        """All that a page is read from, less what differs in each reply. With None, it is read in every run."""
-        return None
 
     def read_fields(self, source: Source, response: Response, fields: Mapping[str, FieldSpec]) -> ParsedRow:
         """The whole page as one row."""

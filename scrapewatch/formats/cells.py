@@ -7,7 +7,7 @@ from typing import Any
 
 from scrapewatch.formats.rows import ParsedRow
 from scrapewatch.model.values import Row, Value, currency_column, is_number, to_json
-from scrapewatch.sources.kinds import CELL_COUNT
+from scrapewatch.sources.policy import CELL_COUNT
 from scrapewatch.sources.source import Axis, Source
 
 

@@ -22,7 +22,7 @@ from scrapewatch.model.values import digest
 from scrapewatch.model.web import Response
 from scrapewatch.reading.choose import Records
 from scrapewatch.reading.outline import lines_of
-from scrapewatch.sources.kinds import FeedKind
+from scrapewatch.sources.policy import ENTRIES
 from scrapewatch.sources.source import Source
 from scrapewatch.sources.types import check_json_path
 
@@ -67,7 +67,7 @@ class FeedDocument(JsonDocument):
 
 
 class FeedFormat(Format):
-    kind = FeedKind()
+    policy = ENTRIES
     keeps_bytes = True
 
     def recognises(self, response: Response) -> bool:

@@ -1,12 +1,11 @@
 """The text of a page or of a plain file, as one item."""
 
 import re
-from abc import abstractmethod
 from collections.abc import Iterable
 
-from scrapewatch.formats.base import Format
+from scrapewatch.formats.base import BaseFormat
 from scrapewatch.formats.digests import names_noise, without_noise, without_unnamed_noise
-from scrapewatch.formats.documents import Document, HtmlDocument
+from scrapewatch.formats.documents import HtmlDocument
 from scrapewatch.formats.fields import storable
 from scrapewatch.formats.html import HtmlPages
 from scrapewatch.formats.line_filters import LineFilters
@@ -17,7 +16,7 @@ from scrapewatch.model.errors import DriftError
 from scrapewatch.model.web import Response
 from scrapewatch.reading.main_text import Line
 from scrapewatch.sources.base import Section
-from scrapewatch.sources.kinds import TextsKind
+from scrapewatch.sources.policy import TEXTS
 from scrapewatch.sources.source import Source
 from scrapewatch.sources.types import any_of
 
@@ -28,18 +27,12 @@ _HEAD_BYTES = 4096
 _INVISIBLE = re.compile("[\x00-\x08\xad\u200b\u2060\ufeff]")
 
 
-class Texts(Format):
+class Texts(BaseFormat):
     """What all formats share that read a reply as one long text."""
 
     Options: type[Section] = LineFilters
-    kind = TextsKind()
+    policy = TEXTS
     keeps_bytes = True
-
-    @abstractmethod
-    def read(self, source: Source, response: Response, memory: Memory | None = None) -> ParsedPage: ...
-
-    def document(self, source: Source, response: Response) -> Document:
-        raise NotImplementedError("a text has no fields to select")
 
     def text_of(self, source: Source, response: Response) -> bytes:
         return response.body

@@ -18,6 +18,7 @@ from scrapewatch.history.retention import Pruner
 from scrapewatch.history.runs import RunWriter
 from scrapewatch.nightly.alerting import queue_alerts
 from scrapewatch.project import Project
+from scrapewatch.sources.policy import TEXTS
 from scrapewatch.sources.settings import Settings
 
 
@@ -31,7 +32,7 @@ def commit(
         for crawl in crawls:
             with closing(crawl.stage):
                 source = _record(run, project.settings, crawl)
-            pruner.prune(source, crawl.source.kind.holds_texts)
+            pruner.prune(source, crawl.source.policy is TEXTS)
         if not project.settings.compare:
             return [], []
         # The matcher takes long to import, and most projects compare nothing.

@@ -13,6 +13,7 @@ from scrapewatch.model.errors import SettingsError
 from scrapewatch.paging import paging_mistakes
 from scrapewatch.sources.base import nearest, parse_toml, validated
 from scrapewatch.sources.mistakes import Mistakes
+from scrapewatch.sources.plan_rules import plan_mistakes
 from scrapewatch.sources.source import Source, SourceSettings
 from scrapewatch.sources.validation import common_mistakes
 
@@ -42,7 +43,7 @@ def build_source(given: Mapping[str, Any], **identity: Any) -> Source:
     except SettingsError as error:
         mistakes += map(_with_hint, error.args)
         settings, left_out = _valid_remainder(common)
-    identity |= {"options": options, "format_kind": FORMATS[settings.format].kind}
+    identity |= {"options": options, "format_policy": FORMATS[settings.format].policy}
     source = Source.model_construct(settings.model_fields_set, **dict(settings), **identity)
     mistakes += [
         f"{file}: {key}: {message}"
@@ -82,7 +83,7 @@ def _split_by_format(given: Mapping[str, Any], file: str) -> tuple[dict[str, Any
 def _mistakes_between_keys(source: Source) -> Mistakes:
     chosen = format_of(source)
     yield from chosen.mistakes(source)
-    yield from source.kind.mistakes(source)
+    yield from plan_mistakes(source)
     yield from common_mistakes(source, chosen.check_selector, chosen.check_link)
     yield from paging_mistakes(source)
 

@@ -1,13 +1,10 @@
-"""How a kind, a format or a pager says that a source's keys cannot work together."""
+"""How a plan, a format or a pager says that a source's keys cannot work together."""
 
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
 
 from scrapewatch.sources.base import nearest
 from scrapewatch.sources.fields import NUMERIC_TYPES
-
-if TYPE_CHECKING:
-    from scrapewatch.sources.source import Source
+from scrapewatch.sources.source import Source
 
 Mistakes = Iterator[tuple[str, str]]
 """Each is a key, and what is wrong with it."""
@@ -19,7 +16,7 @@ def broken_rules(*rules: tuple[object, str, str]) -> Mistakes:
 
 
 def unknown_fields(
-    source: "Source", key: str, names: Iterable[str], numeric: bool = False, in_lists: bool = False
+    source: Source, key: str, names: Iterable[str], numeric: bool = False, in_lists: bool = False
 ) -> Mistakes:
     """With `in_lists`, a name such as `variants.price` may reach into a list of records that has a key."""
     known = dict(source.all_fields)
@@ -27,12 +24,12 @@ def unknown_fields(
         if in_lists and spec.key:
             known |= {f"{outer}.{inner}": each for inner, each in spec.fields.items()}
     for name in names:
-        if name not in known and source.kind.declares_fields:
+        if name not in known and source.declares_fields:
             yield key, f"`{name}` is not a field{nearest(name, list(known))}"
         elif numeric and name in known and known[name].type not in NUMERIC_TYPES:
             yield key, f"`{name}` must have the type int, number or price"
 
 
-def needs_browser(source: "Source", **used: object) -> Mistakes:
+def needs_browser(source: Source, **used: object) -> Mistakes:
     if source.door != "browser":
         yield from ((key, 'needs `door = "browser"`') for key, value in used.items() if value)

@@ -86,7 +86,7 @@ def shown_url(url: str) -> str:
 
 
 def _with_undeclared(source: Source, found: list[str]) -> Mapping[str, FieldSpec]:
-    if source.kind.declares_fields:
+    if source.declares_fields:
         return source.all_fields
     currencies = {currency_column(name) for name in found}
     return {

@@ -13,9 +13,9 @@ from scrapewatch.sources.alerts import AlertRule
 from scrapewatch.sources.base import Section
 from scrapewatch.sources.durations import Duration
 from scrapewatch.sources.fields import FieldSpec
-from scrapewatch.sources.kinds import KINDS, Kind
 from scrapewatch.sources.locales import check_locale
 from scrapewatch.sources.paging import Pages
+from scrapewatch.sources.policy import CELL_COUNT, CELLS, PRODUCTS, ROWS, SHOP_PRODUCTS, TEXTS, Plan, Policy
 from scrapewatch.sources.proxy import Proxy
 from scrapewatch.sources.shops import Shop
 from scrapewatch.sources.sitemap import SitemapSettings
@@ -188,7 +188,7 @@ class Source(SourceSettings):
     code_digest: str = ""
     options: Any = None
     """The keys that belong to its format, as that format's `Options`."""
-    format_kind: InstanceOf[Kind] | None = None
+    format_policy: InstanceOf[Policy] | None = None
     shops: tuple[Shop, ...] = ()
     """The project's recipes for reading product pages."""
 
@@ -203,8 +203,26 @@ class Source(SourceSettings):
         return tuple(dict.fromkeys(filter(None, addresses)))
 
     @cached_property
-    def kind(self) -> Kind:
-        return self.format_kind or next(kind for kind in KINDS if kind.matches(self))
+    def plan(self) -> Plan:
+        if self.format_policy:
+            return Plan.ADDRESSES if self.format_policy is TEXTS else Plan.WALK
+        if self.cells:
+            return Plan.GRID
+        if self.parse:
+            return Plan.PYTHON
+        if self.format == "product":
+            return Plan.ADDRESSES if self.sitemap is None else Plan.SITEMAP
+        return Plan.WALK
+
+    @cached_property
+    def policy(self) -> Policy:
+        by_plan = {Plan.ADDRESSES: PRODUCTS, Plan.SITEMAP: SHOP_PRODUCTS, Plan.GRID: CELLS}
+        return self.format_policy or by_plan.get(self.plan, ROWS)
+
+    @property
+    def declares_fields(self) -> bool:
+        """False where a row may bring fields that the source does not name."""
+        return self.plan is not Plan.PYTHON
 
     @property
     def has_secrets(self) -> bool:
@@ -223,7 +241,7 @@ class Source(SourceSettings):
 
     @cached_property
     def key_fields(self) -> tuple[str, ...]:
-        return (FINGERPRINT,) if self.fingerprint else self.kind.key_fields(self)
+        return (FINGERPRINT,) if self.fingerprint else self.policy.key or tuple(self.cells) or self.key
 
     @property
     def identifying_fields(self) -> tuple[str, ...]:
@@ -232,10 +250,17 @@ class Source(SourceSettings):
 
     @cached_property
     def tracked(self) -> tuple[str, ...]:
-        return self.kind.tracked(self)
+        return self.track if "track" in self.model_fields_set else self.policy.tracked
 
     @cached_property
     def all_fields(self) -> dict[str, FieldSpec]:
         """Every field that an item has: those that are declared, and those that we supply."""
         declared = self.fields | (self.detail.fields if self.detail else {})
-        return self.kind.fields(self, ({FINGERPRINT: FieldSpec()} if self.fingerprint else {}) | declared)
+        supplied = {
+            name: FieldSpec(type="date" if axis.days else "text") for name, axis in self.cells.items()
+        }
+        if self.cells:
+            supplied[CELL_COUNT] = FieldSpec(type="int")
+        if self.fingerprint:
+            supplied[FINGERPRINT] = FieldSpec()
+        return self.policy.fields(supplied | declared)

@@ -1,4 +1,4 @@
-"""Rules between a source's keys that hold for every kind, format and pager. Those add their own."""
+"""Rules between a source's keys that hold for every plan, format and pager. Those add their own."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from scrapewatch.model.urls import is_web_url
 from scrapewatch.sources.fields import NUMERIC_TYPES, FieldSpec
 from scrapewatch.sources.mistakes import Mistakes, broken_rules, needs_browser, unknown_fields
+from scrapewatch.sources.policy import Plan
 from scrapewatch.sources.privacy import privacy_mistakes
 from scrapewatch.sources.source import Source
 from scrapewatch.sources.types import header_named
@@ -62,7 +63,7 @@ def _detail(source: Source, check: CheckSelector) -> Mistakes:
     yield from broken_rules(
         (link and link.type != "url", "detail.link", f"`{detail.link}` must have the type url"),
         (not source.key_fields, "detail", "needs `key`"),
-        (not source.kind.is_paged, "detail", "only a listing has detail pages"),
+        (source.plan is not Plan.WALK, "detail", "only a listing has detail pages"),
     )
     for name in detail.fields.keys() & source.fields.keys():
         yield f"detail.fields.{name}", "`[fields]` has this name already"
@@ -119,7 +120,7 @@ def _identity(source: Source) -> Mistakes:
     for name in source.track:
         outer, _, inner = name.partition(".")
         spec = source.all_fields.get(outer)
-        if inner and spec and not (spec.key and (inner in spec.fields or not source.kind.declares_fields)):
+        if inner and spec and not (spec.key and (inner in spec.fields or not source.declares_fields)):
             yield "track", f"`{name}` needs a list `{outer}` that has a `key` and the field `{inner}`"
 
 

@@ -11,7 +11,7 @@ from scrapewatch.assist.guess.paging import done_marker, next_link, stated_total
 from scrapewatch.assist.repair.candidates import CandidateValues, row_tables
 from scrapewatch.assist.repair.matching import Outcome, Pairing, match_field, pair_up, recognised
 from scrapewatch.assist.source_text import Setting
-from scrapewatch.formats import format_of
+from scrapewatch.formats import format_of, format_with_fields
 from scrapewatch.model.values import Row
 from scrapewatch.model.web import Response
 from scrapewatch.model.wording import counted
@@ -46,7 +46,7 @@ class _Option(NamedTuple):
 
 def plan_listing(source: Source, page: Response, known: Sequence[Row], was_paged: bool) -> RepairPlan | None:
     """None if no rows on the page are known items."""
-    reader, options = format_of(source).reader(source, page), []
+    reader, options = format_with_fields(source).reader(source, page), []
     for selector, count, table in row_tables(source, reader):
         pairing = pair_up(table, source.fields, known)
         if (found := recognised(pairing)) >= min(2, len(known)):

@@ -17,7 +17,7 @@ from scrapewatch.assist.source_text import edited
 from scrapewatch.assist.trial import Trial, past_of, run_trial
 from scrapewatch.crawl import Context
 from scrapewatch.crawl.pages import raise_for_obstacle
-from scrapewatch.formats import format_of
+from scrapewatch.formats import format_of, format_with_fields
 from scrapewatch.history.past import Past
 from scrapewatch.model.errors import DriftError, SettingsError
 from scrapewatch.model.values import Row, from_json
@@ -157,7 +157,7 @@ def _with_item_pages(plan: RepairPlan, look: Look, known: Sequence[Row], link: s
     for item in [item for item in known if item.get(link)][:_ITEM_PAGES]:
         # One that has gone since says nothing about the others.
         with suppress(DriftError):
-            readers.append(format_of(source).reader(source, look.page(str(item[link]))))
+            readers.append(format_with_fields(source).reader(source, look.page(str(item[link]))))
             items.append(item)
     selected = {name: spec for name, spec in fields.items() if spec.select}
     if readers:
