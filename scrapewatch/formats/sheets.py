@@ -13,11 +13,11 @@ from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
 from functools import cached_property, partial
-from itertools import islice, tee
+from itertools import chain, islice, pairwise, tee
 from statistics import fmean, mode
 from typing import Any, NamedTuple
 
-from scrapewatch.formats.documents import LONG_FILE_BYTES
+from scrapewatch.formats.documents import BATCH_ROWS, LONG_FILE_BYTES, Batch
 from scrapewatch.formats.saved import file_encoding
 from scrapewatch.model.errors import UnreadableValueError
 from scrapewatch.model.web import Response
@@ -37,9 +37,6 @@ _KINDS = {
 _LETTER_AS_DIGIT = re.compile(r"\d[.,]?[OolIk]+(?![^\W\d])|(?<![^\W\d])[OolI]+\d")
 _DATE = re.compile(r"\d+[-/]\w|\w+[-/]\d|\d\d?\. ?(Jan|Feb|M[aär]|Apr|Ju[nl]|Aug|Sep|O[ck]t|Nov|De[cz])")
 
-RawLine = tuple[int, bytes, list[Any]]
-"""Its number, all that it was read from, and its cells as the library gives them."""
-
 
 class NumberCell(str):
     """Stored as a number, so its decimal mark is a dot."""
@@ -52,8 +49,8 @@ class Line(NamedTuple):
     cells: list[str]
 
     @classmethod
-    def of(cls, raw: RawLine) -> "Line":
-        return cls(raw[0], [cell.strip() if type(cell) is str else _as_text(cell) for cell in raw[2]])
+    def of_values(cls, number: int, values: list[Any]) -> "Line":
+        return cls(number, [each.strip() if isinstance(each, str) else _as_text(each) for each in values])
 
     @property
     def filled(self) -> list[str]:
@@ -79,7 +76,8 @@ class LineError(Exception):
 
 @dataclass(frozen=True)
 class Sheet:
-    raw_lines: Callable[[], Iterator[RawLine]]
+    batches: Callable[[], Iterator[Batch]]
+    """Each line is taken apart only when it is asked for."""
     is_long: bool
     separator: str = ""
     name: str = ""
@@ -88,7 +86,8 @@ class Sheet:
 
     def lines(self) -> Iterator[Line]:
         """Those that are not empty."""
-        return (line for line in map(Line.of, self.raw_lines()) if any(line.cells))
+        for batch in self.batches():
+            yield from (line for line in map(batch.node, range(len(batch.texts))) if any(line.cells))
 
     @cached_property
     def head(self) -> list[Line]:
@@ -100,26 +99,45 @@ class Sheet:
 
 
 def csv_sheets(response: Response) -> list[Sheet]:
-    read = partial(_csv_lines, response.body, file_encoding(response))
+    read = partial(_csv_batches, response.body, file_encoding(response))
     return [Sheet(partial(read, each), len(response.body) > LONG_FILE_BYTES, each) for each in "\t;|,"]
 
 
-def _csv_lines(body: bytes, encoding: str, separator: str) -> Iterator[RawLine]:
-    records = partial(csv.reader, delimiter=separator, skipinitialspace=True)
-    ahead, behind = tee(io.TextIOWrapper(io.BytesIO(body), encoding, "replace", newline=""))
-    reader, number = records(ahead), 1
-    try:
-        for cells in reader:
-            text = next(behind)
-            if reader.line_num > number:
-                lines = [text, *islice(behind, reader.line_num - number)]
-                # A quote that was never closed would swallow the rows after it.
-                next(records(lines, strict=True))
-                text = "".join(lines)
-            yield number, text.encode(), cells
-            number = reader.line_num + 1
-    except csv.Error as error:
-        raise LineError(number, f"not valid CSV ({error}); look for a stray quote") from None
+def _csv_batches(body: bytes, encoding: str, separator: str) -> Iterator[Batch]:
+    parse = partial(csv.reader, delimiter=separator, skipinitialspace=True)
+
+    def line(numbers: Sequence[int], records: list[str], place: int) -> Line:
+        record = records[place]
+        try:
+            # A quote that was never closed would swallow the rows after it.
+            cells = next(parse([record], strict=numbers[place + 1] > numbers[place] + 1))
+        except csv.Error as error:
+            raise LineError(numbers[place], f"not valid CSV ({error}); look for a stray quote") from None
+        return Line(numbers[place], list(map(str.strip, cells)))
+
+    text, first = io.TextIOWrapper(io.BytesIO(body), encoding, "replace", newline=""), 1
+    while records := list(islice(text, BATCH_ROWS)):
+        numbers: Sequence[int] = range(first, first + len(records) + 1)
+        if '"' in "".join(records):
+            # A cell in quotes may hold line breaks, so the last record may go on past these lines.
+            ahead, behind = tee(chain(records, text))
+            ends = [0, *_record_ends(parse(ahead), len(records))]
+            if ends[-1] >= len(ends):
+                numbers = [first + end for end in ends]
+                records = ["".join(islice(behind, end - start)) for start, end in pairwise(ends)]
+        yield Batch(list(map(str.encode, records)), partial(line, numbers, records))
+        first = numbers[-1]
+
+
+def _record_ends(reader: Any, lines: int) -> Iterator[int]:
+    """A record that cannot be parsed ends where that shows, and raises its error when it is read."""
+    while reader.line_num < lines:
+        with suppress(csv.Error):
+            for _ in reader:
+                if reader.line_num >= lines:
+                    break
+                yield reader.line_num
+        yield reader.line_num
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from statistics import mode
 from typing import Any
 
 from scrapewatch.formats.base import Format
-from scrapewatch.formats.documents import BATCH_ROWS, Batch, Document, Found
+from scrapewatch.formats.documents import Batch, Document, Found
 from scrapewatch.formats.json import is_json
 from scrapewatch.formats.markup import root_name
 from scrapewatch.formats.rows import Memory, ParsedPage
@@ -23,7 +23,6 @@ from scrapewatch.formats.sheets import (
     Line,
     LineError,
     NumberCell,
-    RawLine,
     Sheet,
     checked_amount,
     column_name,
@@ -96,6 +95,9 @@ class Table(Document):
         self._first_items = list(filter(self._is_item, header.under))
         self.passed_over: list[int] = []
         self._has_locale = bool(source and source.locale)
+        self._fields = list(source.fields.values()) if source else []
+        self._skips_price_reader = not (self._has_locale or any(spec.pattern for spec in self._fields))
+        """Whether 9,50 and 9.50 need no reader of prices, which takes ten times as long."""
 
     def nodes(self, under: Any, selector: str) -> list[Any]:
         return list(self.each_row(selector))
@@ -105,20 +107,17 @@ class Table(Document):
             yield from filter(None, map(batch.node, range(len(batch.texts))))
 
     def batches(self, selector: str, fields: tuple[str, ...] = ()) -> Iterator[Batch]:
-        lines = self._sheet.raw_lines()
-        try:
-            while some := list(islice(lines, BATCH_ROWS)):
-                yield Batch([line[1] for line in some], partial(self._row, some))
-        except LineError as mistake:
-            raise DriftError(f"{self._url}, {mistake}") from None
+        return (Batch(each.texts, partial(self._row, each)) for each in self._sheet.batches())
 
     def context(self) -> object:
         """The clues are those of the first lines. Later ones settle only what would else be unreadable."""
-        clues = [
-            sorted(_clues_in(self._first_items, column, _day_place if spec.type == "date" else _decimal_mark))
-            for spec in (self._source.fields.values() if self._source else ())
-            if spec.type in ("date", *NUMERIC_TYPES) and (column := self._column(spec.select)) is not None
-        ]
+        clues = []
+        for spec in (each for each in self._fields if each.type in ("date", *NUMERIC_TYPES)):
+            clue = _day_place if spec.type == "date" else _decimal_mark
+            columns = map(self._column, filter(None, [spec.select, spec.sale]))
+            clues += [
+                sorted(_clues_in(self._first_items, each, clue)) for each in columns if each is not None
+            ]
         return self._labels, self._sheet.separator, self._sheet.counts_from_1904, clues
 
     def columns(self) -> list[Column]:
@@ -132,13 +131,16 @@ class Table(Document):
         ]
         return [each for each in columns if rows and (each.label or any(each.values))]
 
-    def _row(self, lines: list[RawLine], place: int) -> Line | _ShiftedLine | None:
-        line = Line.of(lines[place])
+    def _row(self, lines: Batch, place: int) -> Line | _ShiftedLine | None:
+        try:
+            line: Line = lines.node(place)
+        except LineError as mistake:
+            raise DriftError(f"{self._url}, {mistake}") from None
         if not self._is_item(line):
             if line.number > self.root.number and any(line.cells):
                 self.passed_over.append(line.number)
             return None
-        return line if self._is_whole(line) else self._shifted(line, lines[place][1])
+        return line if self._is_whole(line) else self._shifted(line, lines.texts[place] or b"")
 
     def _is_item(self, line: Line) -> bool:
         """Not a heading between the rows, a footnote, a sum, or the header again."""
@@ -243,10 +245,12 @@ class Table(Document):
             )
         if isinstance(cell, NumberCell) and kind != "date":
             return [Found(str(cell), True)]
+        if kind in NUMERIC_TYPES and self._skips_price_reader and _PLAIN_AMOUNT.fullmatch(cell):
+            return [Found(cell.replace(",", "."), True)]
         if kept := _KEPT_AS_TEXT.fullmatch(cell):
             cell = kept[1] or kept[2] or ""
         if kind in NUMERIC_TYPES:
-            return [Found(cell, False) if _PLAIN_AMOUNT.fullmatch(cell) else self._amount(cell, column, kind)]
+            return [self._amount(cell, column, kind)]
         if _SHORTENED_CODE.fullmatch(cell):
             raise UnreadableValueError(
                 f"{quoted(cell)} has lost digits in a spreadsheet", "save its column as text"

@@ -6,13 +6,14 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache, partial
+from itertools import islice
 from typing import Any
 
 import msgspec
 
-from scrapewatch.formats.documents import LONG_FILE_BYTES
+from scrapewatch.formats.documents import BATCH_ROWS, LONG_FILE_BYTES, Batch
 from scrapewatch.formats.markup import entity_error
-from scrapewatch.formats.sheets import RawLine, Sheet
+from scrapewatch.formats.sheets import Line, Sheet
 from scrapewatch.model.errors import DriftError
 from scrapewatch.model.web import Response
 from scrapewatch.model.wording import clipped
@@ -20,6 +21,8 @@ from scrapewatch.model.wording import clipped
 MAX_UNPACKED_BYTES = 200_000_000
 NOT_CALCULATED = "#NOT CALCULATED!"
 _PROLOG_BYTES = 65_536
+_ROOT_RELATIONS = """<Relationships><Relationship Id="1" Target="xl/workbook.xml"
+    Type="http://schemas.openxmlformats.org/officeDocument/2006/relationships/officeDocument"/></Relationships>"""
 _FORMULA = re.compile(
     rb"<((?:\w+:)?)c\b([^<>]*)>\s*<\1f\b[^<>]*(?:/>|>[^<]*</\1f>)\s*(?:<\1v>(0?)</\1v>|<\1v ?/>)?\s*</\1c>"
 )
@@ -45,14 +48,20 @@ def workbook_sheets(response: Response) -> list[Sheet]:
         )
     cells_of = cache(partial(book.get_sheet_by_name, load_merged_cells=False))
 
-    def lines(name: str) -> Iterator[RawLine]:
+    def line(first: int, rows: list[list[Any]], place: int) -> Line:
+        return Line.of_values(first + place, rows[place])
+
+    def batches(name: str) -> Iterator[Batch]:
         with _reading(url):
-            encode = msgspec.json.Encoder().encode
-            for number, cells in enumerate(cells_of(name).iter_rows(), 1):
-                yield number, encode(cells), cells
+            rest, first = cells_of(name).iter_rows(), 1
+            while rows := list(islice(rest, BATCH_ROWS)):
+                yield Batch(list(map(msgspec.json.encode, rows)), partial(line, first, rows))
+                first += len(rows)
 
     return [
-        Sheet(partial(lines, each.name), size > LONG_FILE_BYTES, "", each.name, _is_set("date1904", settings))
+        Sheet(
+            partial(batches, each.name), size > LONG_FILE_BYTES, "", each.name, _is_set("date1904", settings)
+        )
         for each in book.sheets_metadata
         if each.visible == SheetVisibleEnum.Visible and each.typ == SheetTypeEnum.WorkSheet
     ]
@@ -85,6 +94,8 @@ def _checked_copy(archive: zipfile.ZipFile, url: str, awaits_calculation: bool) 
 
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w") as copy:
+        if "_rels/.rels" not in archive.namelist():
+            copy.writestr("_rels/.rels", _ROOT_RELATIONS)
         for name in dict.fromkeys(archive.namelist()):
             if name.endswith((".xml", ".rels")):
                 xml = archive.read(name)

@@ -168,7 +168,6 @@ FAULTS = {
     "infra: .*cut short in line 4": lambda: CLEAN[:-7],
     "infra: .*seems cut short": lambda: CLEAN[: CLEAN.index("50.00")],
     "is empty": lambda: "",
-    "no rows": lambda: "SKU,Name,Price\n",
     "is a web page": lambda: html("<p>Our list has moved.</p>"),
     "infra: .*login page": lambda: html("<input type=password>"),
     "infra: the workbook .*cut short": lambda: workbook(Prices=ROWS)[:-100],
@@ -185,6 +184,19 @@ def test_a_fault_is_named_and_is_no_change(watched, message):
     watched.define("csv", FIELDS)
     watched.night(CLEAN)
     assert re.search(message, watched.failure(FAULTS[message]()))
+
+
+def test_a_header_without_rows_removes_nothing_at_first(watched):
+    watched.define("csv", FIELDS)
+    watched.night(CLEAN)
+    assert watched.changes("SKU,Name,Price\n") == []
+
+
+def test_cells_of_several_lines_keep_the_later_lines_their_numbers(watched, scratch):
+    rows = "".join(f'A{n},"Mug\n\nblue",4\n' for n in range(700))
+    watched.define("csv", FIELDS)
+    assert watched.night(f"SKU,Name,Price\n{rows}A700,Mug,4,50\n").records == 700
+    assert {message[:15] for _, _, message in scratch.problems()} == {"line 2102 has 4"}
 
 
 def test_a_cell_may_hold_lines_and_separators(watched, scratch):
