@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from functools import lru_cache
 from itertools import combinations, groupby, product
 from typing import NamedTuple
 
@@ -86,13 +87,12 @@ def match_catalogues(
 
     Where a user's decision parts a product, the other shops' items stay with that of the shop `mine`.
     """
-    features = in_context({item: features_of(items[item]) for item in sorted(items)})
-    weight = rarity(features.values())
+    features, weight, likely = _studied(tuple(sorted(items.items())))
     products = _Products(features, weight, forbidden)
     for one, other in _present(confirmed, features):
         if not products.is_forbidden(one, other):
             products.join(Pair(one, other, "user", "confirmed by you", 1.0))
-    judged = [found for found in _likely_pairs(features, weight) if not products.is_forbidden(*found[:2])]
+    judged = [found for found in likely if not products.is_forbidden(*found[:2])]
     judged.sort(key=lambda found: (found.strength, found.verdict.score), reverse=True)
     judged = list(_without_ties(_across_languages(judged), features))
     sure = [found for found in judged if found.verdict.likeness is Likeness.SAME]
@@ -111,6 +111,16 @@ def match_catalogues(
         if products.can_join(found.one, found.other):
             products.join(found.pair())
     return Matching(products.matches(), _suggestions(judged, products, mine))
+
+
+@lru_cache(maxsize=2)
+def _studied(
+    items: tuple[tuple[ItemId, Description], ...],
+) -> tuple[Mapping[ItemId, Features], Weight, tuple[_Judged, ...]]:
+    """The slow part, which no decision alters. A night's alerts, digest and report all ask for it."""
+    features = in_context({item: features_of(description) for item, description in items})
+    weight = rarity(features.values())
+    return features, weight, tuple(_likely_pairs(features, weight))
 
 
 class _Products:
