@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from http import HTTPStatus
 
 from scrapewatch.crawl.pages import Parse
 from scrapewatch.crawl.run import SourceRun
@@ -44,9 +45,12 @@ class FailureBudget:
             if self._is_alone:
                 raise error
             ((kind, _),) = self._classes.most_common(1)
+            example = self._examples[kind]
             raise kind(
                 f"{self._classes.total():,} {self._described} failed, which is more than "
-                f"`expect.max_failed_pages`: {self._examples[kind]}"
+                f"`expect.max_failed_pages`: {example.cause}",
+                example.advice,
+                status=example.status if (example.status or 0) >= HTTPStatus.INTERNAL_SERVER_ERROR else None,
             )
 
 

@@ -67,10 +67,10 @@ def _collect_and_judge(run: SourceRun) -> None:
 
 def _failure_of(error: Exception) -> Failure:
     if isinstance(error, FailureError):
-        return Failure(error.failure_class, error.cause, error.advice)
+        return Failure(error.failure_class, error.cause, error.advice, error.status)
     if isinstance(error, OSError | sqlite3.OperationalError | MemoryError) or is_out_of_threads(error):
         return Failure(
-            "infra", f"this machine failed us ({str(error) or 'out of memory'}); check its disk and memory"
+            "infra", f"this machine failed us ({str(error) or 'out of memory'})", "check its disk and memory"
         )
     return Failure("defect", f"unexpected {type(error).__name__}: {error}; this is a bug in scrapewatch")
 

@@ -31,6 +31,8 @@ class Update(Struct, gc=False):
     since_run: int | None = None
     """The run that first showed these values, if they had to wait."""
     digest: int | None = None
+    reread: tuple[str, ...] = ()
+    """The columns that differ by our own doing."""
 
 
 class SpotCheck(Struct, frozen=True):
@@ -97,6 +99,7 @@ class Differ:
         ours = self._spot_check.reread.get(new.key, {})
         if have_one_origin(old, new):
             ours = self._reread(before, after)
+        update.reread = tuple(ours)
         update.changes, reported = self._compare(before | reported | ours, after)
         update.reported = to_json(reported) if reported else None
         if old.state == "gone" and not self._edit.rescoped and self._source.policy.absence is not Absence.AGE:

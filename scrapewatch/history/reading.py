@@ -97,7 +97,8 @@ def _check(row: dict[str, Any]) -> Check:
 
 def _failure(row: dict[str, Any]) -> Failure:
     advice = row["failure_advice"] or ""
-    return Failure(row["failure_class"], row["failure_message"].removesuffix(f"; {advice}"), advice)
+    cause = row["failure_message"].removesuffix(f"; {advice}")
+    return Failure(row["failure_class"], cause, advice, row["failure_status"])
 
 
 def changes(

@@ -90,6 +90,7 @@ class RunWriter:
             "failure_class": failure and failure.failure_class,
             "failure_message": failure and failure.message,
             "failure_advice": failure and failure.advice,
+            "failure_status": failure and failure.status,
             "notes": to_json(row["notes"]),
         }
         db = self.history.db

@@ -66,7 +66,8 @@ class Watching:
         query = "SELECT 1 FROM items WHERE source = ? AND key = ? AND state = 'seen'"
         return bool(self._db.execute(query, [self._at["source"], key]).fetchone())
 
-    def seen_items(self) -> Iterator[SeenItem]:
+    def seen_items(self, only_changed: bool) -> Iterator[SeenItem]:
+        """With `only_changed`, those that this run changed or saw again, and those that a rule remembers."""
         rows = self._db.execute(
             """SELECT items.id, key, now.data,
                       CASE WHEN now.since_run = :run THEN
@@ -76,8 +77,12 @@ class Watching:
                       (SELECT json_group_object(watch, json(memory)) FROM alert_memory
                        WHERE source = :source AND key = items.key)
                FROM items JOIN versions AS now ON now.id = version
-               WHERE source = :source AND state = 'seen' ORDER BY key""",
-            self._at,
+               WHERE source = :source AND state = 'seen' AND (
+                   NOT :only_changed OR now.since_run = :run
+                   OR items.id IN (SELECT item FROM states WHERE run = :run)
+                   OR key IN (SELECT key FROM alert_memory WHERE source = :source)
+               ) ORDER BY key""",
+            self._at | {"only_changed": only_changed},
         )
         for item, key, data, earlier, memories in rows:
             row = from_json(data)

@@ -38,6 +38,8 @@ class Failure:
     failure_class: FailureClass
     cause: str
     advice: str = ""
+    status: int | None = None
+    """Of the reply, if that is what failed."""
 
     @property
     def message(self) -> str:

@@ -44,10 +44,20 @@ class Firing(NamedTuple):
     advice: str = ""
 
 
-def queue_alerts(run: RunWriter, source: Source, findings: Findings, settings: Settings) -> None:
+class Before(NamedTuple):
+    """What the rules must know of the source's last run."""
+
+    shape: Shape | None
+    reread: dict[str, tuple[str, ...]]
+    """By key, the columns that differ from it by our own doing."""
+
+
+def queue_alerts(
+    run: RunWriter, source: Source, findings: Findings, before: Before, settings: Settings
+) -> None:
     """Call this once the source's items are written, whatever its status."""
     queue = AlertQueue(run, source.name, findings.shape, settings)
-    for firing in _SourceRules(run, source, findings, queue).firings():
+    for firing in _SourceRules(run, source, findings, before, queue).firings():
         queue.add(firing)
 
 
@@ -83,6 +93,7 @@ class _SourceRules:
     run: RunWriter
     source: Source
     findings: Findings
+    before: Before
     queue: AlertQueue
 
     @property
@@ -150,19 +161,25 @@ class _SourceRules:
         self.watching.forget_all_but(in_use | {watch.cooldown_id for watch in self.watches})
         if not shared and not by_key:
             return
-        for item in self.watching.seen_items():
+        for item in self.watching.seen_items(only_changed=self._has_judged_the_rest()):
             for watch in (*shared, *by_key.get(item.key, ())):
                 for variant, row in watch.variants(item.row).items():
                     applies = watch.applies_to(row) and watch.accepts_words_of(row)
                     if applies and (reason := self._judge(watch, item, variant, row)):
                         yield Firing(watch, reason, item.key, row, variant)
 
+    def _has_judged_the_rest(self) -> bool:
+        """Whether the rules have nothing new to say of an item that is as it was. One may wait for a cooldown."""
+        old, new = self.before.shape, self.findings.shape
+        is_alike = old and (old.rules, old.method, old.track) == (new.rules, new.method, new.track)
+        return bool(is_alike) and not any(watch.rule.cooldown for watch in self.watches)
+
     def _judge(self, watch: SourceRule, item: SeenItem, variant: str, row: Row) -> str | None:
         rule, edit, stored = watch.rule, self.findings.edit, item.memory(watch.id, variant)
         memory = stored or _implied_memory(watch, watch.variants(item.earlier).get(variant, row))
-        # Whatever differs tonight may then be the doing of an edit, and not of the shop.
+        # Whatever differs tonight may then be the doing of an edit or an upgrade, and not of the shop.
         columns = {rule.field, currency_column(rule.field), watch.variant_list}
-        is_reread = edit.baseline or bool(columns & edit.adopted)
+        is_reread = edit.baseline or bool(columns & {*edit.adopted, *self.before.reread.get(item.key, ())})
         if is_reread:
             memory = replace(memory, currency=None) if rule.target is not None else Memory()
         decision = self._decide(watch, memory, item, variant, row)

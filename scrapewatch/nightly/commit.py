@@ -16,7 +16,7 @@ from scrapewatch.history.ledger import Meter
 from scrapewatch.history.past import Past
 from scrapewatch.history.retention import Pruner
 from scrapewatch.history.runs import RunWriter
-from scrapewatch.nightly.alerting import queue_alerts
+from scrapewatch.nightly.alerting import Before, queue_alerts
 from scrapewatch.project import Project
 from scrapewatch.sources.policy import TEXTS
 from scrapewatch.sources.settings import Settings
@@ -46,16 +46,17 @@ def _record(run: RunWriter, settings: Settings, crawl: Crawl) -> int:
     history, findings = run.history, crawl.findings
     past = Past(history, crawl.source.name)
     source = run.source_id(crawl.source.name, findings.shape)
+    before = Before(past.shape, {})
     if findings.check.stored:
-        _apply(run, settings, crawl, source, past)
+        _apply(run, settings, crawl, source, past, before)
     if findings.check.status == "held" or crawl.withheld:
         hold(history, source, run.id, findings, crawl.stage)
     run.write_check(source, findings)
-    queue_alerts(run, crawl.source, findings, settings)
+    queue_alerts(run, crawl.source, findings, before, settings)
     return source
 
 
-def _apply(run: RunWriter, settings: Settings, crawl: Crawl, source: int, past: Past) -> None:
+def _apply(run: RunWriter, settings: Settings, crawl: Crawl, source: int, past: Past, before: Before) -> None:
     findings, meter = crawl.findings, Meter()
     differ = Differ(crawl.source, findings.edit, findings.check.complete, crawl.withheld, findings.spot_check)
     if findings.edit.touches_every_item:
@@ -63,7 +64,7 @@ def _apply(run: RunWriter, settings: Settings, crawl: Crawl, source: int, past: 
     else:
         updates = differ.updates(crawl.stage.differing(findings.shape))
     run.write_seen_coverage(source, crawl.stage.seen_coverage(crawl.source.all_fields, crawl.withheld))
-    updates = _noting_an_upgrade(_dated(updates, crawl.first_seen), findings, past)
+    updates = _noting_our_part(_dated(updates, crawl.first_seen), findings, before)
     run.write_items(source, findings.shape, meter.count(updates))
     if crawl.withheld:
         run.keep_memory(source, findings)
@@ -82,16 +83,14 @@ def _dated(updates: Iterator[Update], first_seen: Mapping[str, int | None]) -> I
         yield update
 
 
-def _noting_an_upgrade(updates: Iterator[Update], findings: Findings, past: Past) -> Iterator[Update]:
-    notes = findings.check.notes
+def _noting_our_part(updates: Iterator[Update], findings: Findings, before: Before) -> Iterator[Update]:
+    """Notes the differences that are our own doing, and those that may be."""
+    may_be_ours = False
     for update in updates:
-        earlier = update.old or past.shape
-        is_by_another_reader = earlier and earlier.reader != findings.shape.reader
-        if (
-            is_by_another_reader
-            and update.changes
-            and not findings.edit.baseline
-            and MAY_BE_THE_UPGRADE not in notes
-        ):
-            notes.append(MAY_BE_THE_UPGRADE)
+        if update.reread:
+            before.reread[update.key] = update.reread
+        if update.changes and (earlier := update.old or before.shape):
+            may_be_ours |= earlier.reader != findings.shape.reader
         yield update
+    if may_be_ours and not findings.edit.baseline:
+        findings.check.notes.append(MAY_BE_THE_UPGRADE)

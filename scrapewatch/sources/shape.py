@@ -37,6 +37,8 @@ class Shape:
     """For each list of records, such as variants, the field that tells them apart."""
     forgets: bool = False
     """Whether an item's past goes when it leaves."""
+    rules: str = ""
+    """A digest of its alert rules and targets."""
     reader: int = 0
     method: int = 0
     """A digest of all that decides how a row is read and keyed, the version of the reader included."""
@@ -76,6 +78,9 @@ def shape_of(source: Source, found: Iterable[str] = ()) -> Shape:
         _scope(source),
         {name: spec.key for name, spec in source.all_fields.items() if spec.key},
         forgets=source.keep is False,
+        rules=digest(
+            [_said(rule) for rule in (*source.alerts, *source.urls) if rule.model_fields_set != {"url"}]
+        ),
         reader=READER_VERSION,
         method=_method(source, readings),
     )

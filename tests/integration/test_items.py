@@ -119,7 +119,7 @@ def test_a_kept_item_stays_and_is_relisted(shop, scratch):
 
 
 def test_an_item_that_is_away_for_a_night_leaves_the_items_and_keeps_its_past(shop, scratch):
-    shop.define(TRACKED)
+    shop.define(TRACKED, tables='[[alerts]]\nwhen = "down"\nby = "5%"')
     scratch.night()
     away = shop.items.pop("001")
     scratch.night()
@@ -127,6 +127,7 @@ def test_an_item_that_is_away_for_a_night_leaves_the_items_and_keeps_its_past(sh
     shop.items["001"] = away | {"price": "£9.00"}
     scratch.night()
     assert scratch.points("001", "price") == [(1, 10), (3, 9)]
+    assert scratch.sql("SELECT run, key FROM alert_log") == [(3, '{"sku":"001"}')]
 
 
 def test_with_keep_false_an_item_and_its_points_go(shop, scratch):

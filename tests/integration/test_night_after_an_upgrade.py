@@ -30,6 +30,7 @@ def old_reader(monkeypatch):
 
 
 def test_another_reading_of_the_same_row_is_stored_quietly(shop, scratch, old_reader):
+    shop.define(tables='[[alerts]]\nwhen = "down"\nby = "10%"')
     with old_reader(price=lambda *_: Money(999, "GBP")):
         scratch.night()
     check = scratch.night()
@@ -37,6 +38,7 @@ def test_another_reading_of_the_same_row_is_stored_quietly(shop, scratch, old_re
     assert check.notes == ["Fields that are now read differently where the page is as it was: `price`."]
     shop.items["002"]["price"] = "£9.00"
     assert (scratch.night().notes, scratch.changes()) == ([], [("002", "changed", "price", 12, 9)])
+    assert scratch.sql("SELECT run, key FROM alert_log") == [(3, '{"sku":"002"}')]
 
 
 def test_another_reading_of_a_key_is_no_removal(shop, scratch, old_reader):

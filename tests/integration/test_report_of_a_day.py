@@ -188,3 +188,27 @@ def test_a_recording_is_dated_by_its_own_run(held):
     held.publish()
     assert held.texts(".recording h3") == ["other, as the browser saw it on 2 Mar 2026, 04:00 UTC"]
     assert 'src="recordings/other/video.webp"' in held.read("index.html")
+
+
+def test_the_net_change_shows_each_item_as_it_is_now(shops):
+    for day, (price, in_stock) in enumerate([("£40", True), ("£40", False), ("£33", False)], 1):
+        shops.run(day, shop=[good("a", price, in_stock=in_stock), *goods(9)])
+    shops.publish()
+    (sold_out,) = [line for line in shops.texts("#moved li", "changes/7-days.html") if "→" not in line]
+    assert ("£33.00" in sold_out, "£40.00" in sold_out) == (True, False)
+
+
+def test_run_json_gives_the_state_of_a_source_that_the_latest_run_left_out(held):
+    held.run(2, hour=5, shop=[good("a", "£31"), *goods(9)])
+    held.publish()
+    states = {
+        each["name"]: (each["status"], bool(each["failure"])) for each in held.data("run.json")["states"]
+    }
+    assert states == {"shop": ("ok", False), "other": ("held", True)}
+
+
+@pytest.mark.parametrize(("status", "who"), [(500, "Nobody"), (503, "Nobody"), (404, "Whoever keeps")])
+def test_who_acts_agrees_with_the_advice(shops, status, who):
+    shops.run(1, shop=status)
+    shops.publish()
+    assert shops.texts("dl dd")[1].startswith(who)

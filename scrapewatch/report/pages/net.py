@@ -1,14 +1,17 @@
 """For a reader who was away: how things differ from a week and a month ago."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import timedelta
 from itertools import groupby
 from operator import attrgetter
 
 from scrapewatch.diff.net import net_changes
 from scrapewatch.history import reading
+from scrapewatch.history.reading_items import last_row
 from scrapewatch.model.periods import DAY_LENGTH, Period, latest_period
 from scrapewatch.model.records import LoggedChange
+from scrapewatch.model.values import to_json
 from scrapewatch.report.downloads.changes import write_changes_csv
 from scrapewatch.report.gather import ReportData
 from scrapewatch.report.pages.moves import FULL_PAGE, movement
@@ -43,4 +46,6 @@ def net_changes_in(report: ReportData, period: Period) -> Iterator[LoggedChange]
     for _, of_one_item in groupby(reading.changes_by_item(report.history, period.runs), attrgetter("item")):
         changes = list(of_one_item)
         if shape := report.shapes.get(changes[0].source):
-            yield from net_changes(changes, shape)
+            net = list(net_changes(changes, shape))
+            row = last_row(report.history, changes[0].source, to_json(changes[0].key)) if net else None
+            yield from (replace(change, row=row or change.row) for change in net)

@@ -14,6 +14,8 @@ WHO_ACTS: dict[FailureClass, str] = {
     "infra": "Whoever runs the machine or the account, unless the site itself is down.",
     "defect": "A developer.",
 }
+_SITE_FAULTS = range(500, 600)
+_WHO_ACTS_FOR_THE_SITE = "Nobody, unless it goes on; then the site’s owner."
 _USUAL_ADVICE = {
     "held": "Look at the site. If it really has changed so much, run `scrapewatch accept {name}`; "
     "if not, `scrapewatch try {name}` shows what is missed.",
@@ -51,7 +53,9 @@ def trouble_of(source: SourceState, run: Run) -> Trouble:
     return Trouble(
         check,
         cause=without_advice_to_accept(failure.cause),
-        who_acts=WHO_ACTS[failure.failure_class],
+        who_acts=_WHO_ACTS_FOR_THE_SITE
+        if failure.status in _SITE_FAULTS
+        else WHO_ACTS[failure.failure_class],
         advice=_advice(check, failure),
         last_good=earlier[-1] if earlier else None,
         ended_by=later[0] if later else None,
