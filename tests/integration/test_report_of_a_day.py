@@ -23,6 +23,7 @@ def shops(scratch, site):
 @pytest.fixture
 def held(shops):
     """On the second night a jug gets cheaper, and the other shop shows a third of its goods."""
+    shops.define("other", "expect.min_rows = 20")
     shops.run(1, shop=[good("a"), *goods(9)], other=goods(30))
     shops.run(2, shop=[good("a", "£31"), *goods(9)], other=goods(10))
     return shops
