@@ -47,19 +47,25 @@ def address_of(typed: str) -> str:
     return url if VARIABLE.search(url) else public_url(url)
 
 
-def draft_source(wish: Wish, context: Context, landing: Landing | None = None) -> Draft:
-    """`landing` saves a request, where the caller has opened the address already."""
+def landing_for(wish: Wish, context: Context) -> Landing:
+    """Opens the address, unless the wish is wrong."""
     check_kind(wish.hints.kind)
     if VARIABLE.search(wish.url) and not wish.publish_private:
         raise SettingsError(
             "the address holds a secret, and its rows would be published like all others",
             advice="to agree, add --publish-private",
         )
-    taken = [name.lower() for name in context.project.source_files()]
     if wish.name:
         is_replaced = wish.replaces and (context.project.root / f"scrapers/{wish.name}.toml").exists()
-        check_name(wish.name, [] if is_replaced else taken)
-    landing = landing or land(wish.url, wish.hints, context)
+        if not is_replaced and (mistake := new_name_mistake(wish.name, context.project)):
+            raise SettingsError(f"--name: {mistake}", advice="choose another --name")
+    return land(wish.url, wish.hints, context)
+
+
+def draft_source(wish: Wish, context: Context, landing: Landing | None = None) -> Draft:
+    """`landing` saves a request, where the caller has opened the address already."""
+    landing = landing or landing_for(wish, context)
+    taken = [name.lower() for name in context.project.source_files()]
     guess = _guess(landing)
     name = wish.name or free_name(landing.url, guess.is_product, taken)
     draft = tried(name, _settings(wish, landing, guess), landing)
@@ -114,11 +120,11 @@ def _differing_load(draft: Draft, guess: Guess, landing: Landing) -> Response | 
     return samples[0].page if draft.rows_on(samples[0].page) != draft.rows_on(landing.page) else None
 
 
-def check_name(name: str, taken: Collection[str]) -> None:
+def new_name_mistake(name: str, project: Project) -> str | None:
     if mistake := name_mistake(name):
-        raise SettingsError(f"--name: {mistake.partition(';')[0]}")
-    if name.lower() in taken:
-        raise SettingsError(f"there is a source `{name}` already; choose another --name")
+        return mistake.partition(";")[0]
+    is_taken = name.lower() in (each.lower() for each in project.source_files())
+    return f"there is a source `{name}` already" if is_taken else None
 
 
 def free_name(url: str, is_product: bool, taken: Collection[str]) -> str:

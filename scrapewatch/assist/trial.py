@@ -21,6 +21,7 @@ from scrapewatch.model.runs import Change, Failure
 from scrapewatch.model.values import Row, from_json, to_json
 from scrapewatch.model.visits import Visit
 from scrapewatch.model.web import Response
+from scrapewatch.model.wording import counted, listed
 from scrapewatch.project import Project
 from scrapewatch.sources.source import Source
 
@@ -53,6 +54,29 @@ class Trial:
     @property
     def failure(self) -> Failure | None:
         return self.findings.check.failure
+
+    @property
+    def reach(self) -> str:
+        """As in "40 rows from 4 pages, by HTTP"."""
+        check = self.findings.check
+        door = "a browser" if self.source.door == "browser" else "HTTP"
+        pages = counted(check.pages or len(self.samples), "page")
+        if not check.complete and check.pages > 1:
+            pages = f"the first {pages}"
+        origin = self.source.data_file or f"{pages}, by {door}"
+        return f"{counted(self.coverage.rows, 'row')} from {origin}"
+
+    @property
+    def forecast(self) -> str:
+        """What a run would report, in a sentence. Empty if the trial cannot tell."""
+        if self.outlook:
+            kinds = [f"{times:,} {kind.replace('_', ' ')}" for kind, times in self.outlook.kinds.items()]
+            run = "If accepted, a run" if self.failure else "A run"
+            where = "" if self.findings.check.complete else " on these pages"
+            return f"{run} would report {listed(kinds) or 'no change'}{where}."
+        if not self.source.key_fields and self.rows:
+            return "The source has no `key`, so a run would report no changes."
+        return "" if self.failure else "A run would be a baseline, with nothing to compare."
 
 
 class _PastWithoutValidators(Past):
@@ -96,7 +120,7 @@ def run_trial(source: Source, context: Context, past: Past | None = None, pages:
             readings = samples[0].readings
             rows = [reading.row for reading in readings[:_ROWS_SHOWN]]
             coverage = coverage_of((to_json(reading.row), not reading.errors) for reading in readings)
-            repeated = _repeated(_keys(source, readings))
+            repeated = repeated_keys(source, readings)
         outlook = _outlook(crawled, past)
     return Trial(
         source, crawled.findings, crawled.endings, samples, rows, coverage, repeated, outlook, sampler.last
@@ -110,9 +134,9 @@ def _walked_keys(crawled: Crawl) -> Iterator[str]:
                 yield from Visit.unpacked(facts).keys
 
 
-def _keys(source: Source, readings: list[ParsedRow]) -> Iterator[str]:
+def repeated_keys(source: Source, readings: list[ParsedRow]) -> Counter[str]:
     fields = source.key_fields
-    return (
+    return _repeated(
         key_of(each.row, fields) for each in readings if fields and not missing_key_field(each.row, fields)
     )
 

@@ -2,10 +2,14 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from pathlib import Path
+from typing import NamedTuple
 
-from scrapewatch.history import History
+from scrapewatch.history import History, reading
 from scrapewatch.history.catalogue import SourceRecord, source_records
+from scrapewatch.model.doubts import OPEN_OUTCOMES
 from scrapewatch.model.errors import SettingsError
+from scrapewatch.model.runs import Failure
 from scrapewatch.nightly.schedule import waits_until
 from scrapewatch.project import Project
 from scrapewatch.project.former import read_former
@@ -46,3 +50,34 @@ def overview(project: Project, now: datetime) -> tuple[list[SourceOverview], lis
         else:
             rows.append(SourceOverview(name, trouble or "new"))
     return rows, list(errors.values())
+
+
+class Trouble(NamedTuple):
+    failure: Failure | None
+    doubts: list[str]
+    can_be_accepted: bool
+
+
+def troubles(project: Project) -> dict[str, Trouble]:
+    """By source, what its latest run left for a person to look at."""
+    if not project.history_file.exists():
+        return {}
+    with History.for_reading(project.history_file) as history:
+        latest = {check.source: (run, check) for run in reading.runs(history) for check in run.checks}
+    found = {}
+    for name, (run, check) in latest.items():
+        doubts = [doubt.reason for doubt in run.doubts_of(name) if doubt.outcome in OPEN_OUTCOMES]
+        if check.failure or doubts:
+            found[name] = Trouble(check.failure, doubts, check.status != "failed")
+    return found
+
+
+def removal_in_words(project: Project, name: str, is_forgotten: bool, folder: Path | None) -> str:
+    past = "Its history is kept."
+    if is_forgotten:
+        past = (
+            "Its history is deleted."
+            if project.history_file.exists()
+            else "There is no history here to delete."
+        )
+    return f"Removed `{name}`. {past}" + (f" Its files are now in {folder}." if folder else "")

@@ -33,7 +33,7 @@ class RepairPlan:
 
     def settle(self, setting: Setting, old: str, new: str | None, evidence: str) -> None:
         outcome: Outcome = "lost" if new is None else "kept" if new == old else "mended"
-        name = ".".join(setting).removesuffix(".select")
+        name = ".".join(map(str, setting)).removesuffix(".select")
         self.findings.append(RepairFinding(name, outcome, new or old, evidence))
         if outcome == "mended":
             self.edits[setting] = new
@@ -87,7 +87,9 @@ def plan_fields(
         elif not match.compared:
             evidence = "these rows had no value for it"
         plan.findings.append(
-            RepairFinding(".".join([*place, name]), outcome, edit.get("select", spec.select), evidence)
+            RepairFinding(
+                ".".join(map(str, [*place, name])), outcome, edit.get("select", spec.select), evidence
+            )
         )
         plan.edits |= {
             (*place, name, option): value for option, value in edit.items() if value != getattr(spec, option)

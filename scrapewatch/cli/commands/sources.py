@@ -54,17 +54,11 @@ def rename(old: str, new: str) -> None:
 def remove(name: str, forget: bool) -> None:
     """Take a source out of the project and the report. Its history is kept."""
     from scrapewatch.nightly import managing
+    from scrapewatch.nightly.overview import removal_in_words
 
     project = current_project()
     folder = managing.remove(project, name, forget)
-    past = "Its history is kept."
-    if forget:
-        past = (
-            "Its history is deleted."
-            if project.history_file.exists()
-            else "There is no history here to delete."
-        )
-    click.echo(f"Removed `{name}`. {past}" + (f" Its files are now in {folder}." if folder else ""))
+    click.echo(removal_in_words(project, name, forget, folder))
     _refresh_report(current_project())
 
 
@@ -82,7 +76,7 @@ def _cells(row: "SourceOverview") -> list[object]:
 
 
 def _refresh_report(project: "Project") -> None:
-    if (project.public / "index.html").exists() and project.history_file.exists():
+    if project.has_report and project.history_file.exists():
         write_report(project)
 
 

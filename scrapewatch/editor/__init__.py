@@ -1,0 +1,1 @@
+"""`scrapewatch edit`: pages and routes on this computer, over the functions that the command line calls."""
