@@ -330,8 +330,8 @@ def _columns_reaching(rows: Sequence[LexborNode], node: LexborNode, read: str | 
         if css and rank < 2:
             # A reduced price often follows the former one, under the same name.
             yield Column(f"{css}:last-child", read, 3, ()).on(rows)
-    if rows[0].tag == "html" and (css := selector_for(rows[0], [node])):
-        yield Column(css, read, 3, ()).on(rows)
+    if rows[0].tag == "html" and (alone := selector_for(rows[0], [node])):
+        yield Column(alone, read, 3, ()).on(rows)
 
 
 def _filled(column: Column, kind: str | None) -> float:
