@@ -20,7 +20,7 @@ _SLOW_FILES = (
     "browser/*",
     *(
         f"integration/test_{name}.py"
-        for name in ("commands", "durability", "packaging", "triage_command", "tutorial", "workflow_*")
+        for name in ("commands", "durability", "packaging", "triage_command", "workflow_*")
     ),
     *(f"tracker/test_{name}.py" for name in ("commands", "crashes", "extension*", "fleet", "openapi")),
 )

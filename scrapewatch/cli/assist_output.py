@@ -14,7 +14,7 @@ from scrapewatch.diff.words import is_text_edit
 from scrapewatch.display import key_in_words, shown
 from scrapewatch.model.runs import Change
 from scrapewatch.model.values import Row, Value, currency_column, to_json
-from scrapewatch.model.wording import clipped, counted, listed
+from scrapewatch.model.wording import clipped, counted
 
 _EXAMPLES = 5
 _NARROWEST_COLUMN, _WIDEST_COLUMN = 12, 80
@@ -39,12 +39,7 @@ def print_trial(trial: Trial) -> None:
 
 
 def print_heading(trial: Trial) -> None:
-    source, check = trial.source, trial.findings.check
-    door = "a browser" if source.door == "browser" else "HTTP"
-    pages = counted(check.pages or len(trial.samples), "page")
-    reach = f"the first {pages}" if not check.complete and check.pages > 1 else pages
-    origin = source.data_file or f"{reach}, by {door}"
-    say(f"{source.name}: {counted(trial.coverage.rows, 'row')} from {origin}", "bold")
+    say(f"{trial.source.name}: {trial.reach}", "bold")
 
 
 def print_rows(trial: Trial) -> None:
@@ -108,20 +103,14 @@ def _print_edit(repair: Repair) -> None:
 
 
 def _print_outlook(trial: Trial) -> None:
+    if trial.forecast:
+        say(trial.forecast)
     if outlook := trial.outlook:
-        kinds = [f"{times:,} {kind.replace('_', ' ')}" for kind, times in outlook.kinds.items()]
-        run = "If accepted, a run" if trial.failure else "A run"
-        where = "" if trial.findings.check.complete else " on these pages"
-        say(f"{run} would report {listed(kinds) or 'no change'}{where}.")
         if outlook.first:
             say()
             _print_changes([(key_in_words(key, _LONGEST_CELL), change) for key, change in outlook.first])
         if more := outlook.kinds.total() - len(outlook.first):
             say(f"and {more:,} more")
-    elif not trial.source.key_fields and trial.rows:
-        say("The source has no `key`, so a run would report no changes.")
-    elif not trial.failure:
-        say("A run would be a baseline, with nothing to compare.")
 
 
 def _print_changes(changes: Sequence[tuple[str, Change]]) -> None:
