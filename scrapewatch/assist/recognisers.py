@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from scrapewatch.assist.guess.json_api import guess_api
-from scrapewatch.assist.guess.result import Guess, guess_of, list_doubt, no_such_list
+from scrapewatch.assist.guess.result import ONE_PAGE, Guess, guess_of, list_doubt, no_such_list
 from scrapewatch.assist.looking import Landing, probe_for
 from scrapewatch.assist.shops import guess_catalogue, guess_shop
 from scrapewatch.assist.texts import guess_pdf, guess_text
@@ -66,10 +66,9 @@ def check_kind(kind: str | None) -> None:
 
 def recognise(landing: Landing) -> Guess | None:
     probe, kind = probe_for(landing.url), landing.hints.kind
-    page, hints = (
-        unpacked(landing.page, probe.max_megabytes),
-        replace(landing.hints, only_public=bool(probe.data_file)),
-    )
+    page, hints = unpacked(landing.page, probe.max_megabytes), landing.hints
+    if probe.data_file:
+        hints = replace(hints, only_public=True, next_page=ONE_PAGE)
     for each in _recognisers():
         is_wanted = kind in each.kinds if kind else not each.only_when_asked
         is_wanted = is_wanted and (each.reads_files or not probe.data_file)

@@ -59,6 +59,7 @@ _AMBIGUOUS = re.compile(r"(\D*[1-9]\d{0,2})([.,])(\d{3})(\D*)")
 _DATE_IN_DIGITS = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})( .*)?")
 _SERIAL_DATE = re.compile(r"([1-7]\d{4})([.,]\d+)?")
 _MONTHS = 12
+_FEW_ROWS = 20
 _NEEDS_QUOTES = "a cell that holds the separator needs quotes around it"
 
 
@@ -86,16 +87,20 @@ class Table(Document):
 
     def __init__(self, url: str, header: Header, source: Source | None = None) -> None:
         self.root, self.is_long = header.line, header.sheet.is_long
-        self._url, self._sheet, self._source = url, header.sheet, source
+        self._url, self._sheet = url, header.sheet
         self._names = list(map(column_name, header.line.cells))
         self._labels = _labels(header.line.cells)
         self._column = cache(self._find_column)
         self._clues = cache(self._find_clues)
         self._last_header_line = _last_header_line(header)
         self._first_items = list(filter(self._is_item, header.under))
+        self._usual_length = mode([len(self._names), *(len(line.cells) for line in self._first_items)])
         self.passed_over: list[int] = []
         self._has_locale = bool(source and source.locale)
         self._fields = list(source.fields.values()) if source else []
+        self._key_selectors = (
+            [source.fields[name].select for name in source.identifying_fields] if source else []
+        )
         self._skips_price_reader = not (self._has_locale or any(spec.pattern for spec in self._fields))
         """Whether 9,50 and 9.50 need no reader of prices, which takes ten times as long."""
 
@@ -111,13 +116,11 @@ class Table(Document):
 
     def context(self) -> object:
         """The clues are those of the first lines. Later ones settle only what would else be unreadable."""
-        clues = []
+        clues: list[list[str]] = []
         for spec in (each for each in self._fields if each.type in ("date", *NUMERIC_TYPES)):
             clue = _day_place if spec.type == "date" else _decimal_mark
             columns = map(self._column, filter(None, [spec.select, spec.sale]))
-            clues += [
-                sorted(_clues_in(self._first_items, each, clue)) for each in columns if each is not None
-            ]
+            clues += (sorted(_clues_in(self._first_items, column, clue)) for column in columns)
         return self._labels, self._sheet.separator, self._sheet.counts_from_1904, clues
 
     def columns(self) -> list[Column]:
@@ -151,60 +154,55 @@ class Table(Document):
         first = filled[0].lower().rstrip(": ")
         if _SUM.fullmatch(first) and not any(re.search(r"[^\W\d]{4}", cell) for cell in filled[1:]):
             return False
-        is_header = line.cells[0].lower() == self.root.cells[0].lower() and self._names == [
-            *map(column_name, line.cells)
-        ]
-        return not is_header and not filled[0].startswith("# ")
+        if line.cells[0].lower() == self.root.cells[0].lower():
+            return list(map(column_name, line.cells)) != self._names
+        return not filled[0].startswith("# ")
 
     def _is_whole(self, line: Line) -> bool:
         width, length = len(self._names), len(line.cells)
-        if length >= width:
-            return not any(line.cells[width:]) and length == max(width, self._usual_length)
-        if length == self._usual_length and not any(self._names[length:]):
-            return True
-        # Some programs leave out the empty cells at a line's end. Then others are short too, and all cells fit.
-        others = [each for each in self._first_items if each.number != line.number]
-        whole = [each for each in others if len(each.cells) > length]
-        is_a_habit = len(whole) < len(others) or not any(self._names[length:])
-        return is_a_habit and all(each.cells[-1] for each in whole) and self._fits(line, whole)
+        if length == self._usual_length:
+            return not any(line.cells[width:])
+        if max(length, self._usual_length) > width or (length < width and not self._trims_lines):
+            return False
+        return all(
+            _number_shape(cell) in known for cell, known in zip(line.cells, self._shapes, strict=False)
+        )
 
     @cached_property
-    def _usual_length(self) -> int:
-        return mode([len(line.cells) for line in self._first_items] or [0])
+    def _trims_lines(self) -> bool:
+        """Some programs leave out the empty cells at a line's end. Then several are short, and none ends empty."""
+        full = [line for line in self._first_items if len(line.cells) >= len(self._names)]
+        return len(self._first_items) - len(full) > 1 and all(line.cells[-1] for line in full)
 
-    def _fits(self, line: Line, whole: list[Line]) -> bool:
-        for column, cell in enumerate(line.cells):
-            kinds = {
-                bool(_BARE_NUMBER.fullmatch(each.cells[column])) for each in whole[:20] if each.cells[column]
-            }
-            if kinds and cell.lower() not in NO_VALUE and bool(_BARE_NUMBER.fullmatch(cell)) not in kinds:
-                return False
-        return True
+    @cached_property
+    def _usual_items(self) -> list[Line]:
+        return [line for line in self._first_items if len(line.cells) == self._usual_length]
+
+    @cached_property
+    def _shapes(self) -> list[set[str]]:
+        columns = zip(*(line.cells for line in self._usual_items), strict=True)
+        return [{"", *map(_number_shape, cells)} for cells in columns]
 
     def _shifted(self, line: Line, text: bytes) -> _ShiftedLine | None:
         """Its key tells which item keeps its old values. Where that is unsure, an item would seem to be gone."""
-        width, source = len(self._names), self._source
+        width = len(self._names)
         mistake = f"line {line.number} has {counted(len(line.cells), 'cell')}, and the header has {width}"
-        selectors = [source.fields[name].select for name in source.identifying_fields] if source else []
-        keys = {
-            column: self._shifted_key(line, column)
-            for column in map(self._column, selectors)
-            if column is not None
-        }
+        keys = {}
+        for selector in self._key_selectors:
+            if (column := self._column(selector)) is not None:
+                keys[column] = self._shifted_key(line, column)
         if not all(keys.values()):
             if 2 * len(line.cells) <= width:
                 return None  # A footnote that holds the separator.
             raise DriftError(f"{self._url}: {mistake}", _NEEDS_QUOTES)
-        if source and len(line.cells) < width and not text.endswith((b"\n", b"\r")):
+        if self._fields and len(line.cells) < width and not text.endswith((b"\n", b"\r")):
             raise InfraError(f"{self._url} was cut short in line {line.number}", "try again later")
         return _ShiftedLine(keys, mistake)
 
     def _shifted_key(self, line: Line, column: int) -> str:
         """The cell in or beside the column that is spelled like the other keys, if only one is."""
         extra = len(line.cells) - max(len(self._names), self._usual_length)
-        shapes = {
-            _shape(each.cell(column)) for each in self._first_items if len(each.cells) == self._usual_length
-        }
+        shapes = {_shape(each.cell(column)) for each in self._usual_items}
         if extra > 0 and any(" " in shape for shape in shapes):
             return ""  # A name may be what the stray separator cut in two.
         places = {column, max(column + extra, 0)} if column else {0}
@@ -214,15 +212,13 @@ class Table(Document):
     def _find_column(self, selector: str) -> int | None:
         if selector in self._labels:
             return self._labels.index(selector)
-        found = [place for place, name in enumerate(self._names) if name == column_name(selector)]
+        names = map(column_name, self._labels) if " #" in selector else self._names
+        found = [place for place, name in enumerate(names) if name == column_name(selector)]
         if len(found) > 1:
             raise DriftError(
                 f"{self._url} has several columns called {quoted(selector)}",
                 f"choose one, as in {quoted(self._labels[found[0]])}",
             )
-        found = found or [
-            place for place, label in enumerate(self._labels) if label.lower() == selector.lower()
-        ]
         return found[0] if found else None
 
     def require(self, selectors: Sequence[str]) -> None:
@@ -266,12 +262,9 @@ class Table(Document):
             start = date(1904, 1, 1) if self._sheet.counts_from_1904 else date(1899, 12, 30)
             return (start + timedelta(days=int(serial[1]))).isoformat()
         found = _DATE_IN_DIGITS.fullmatch(cell)
-        if (
-            self._has_locale
-            or not found
-            or _day_place(cell)
-            or len(places := self._clues(column, _day_place)) != 1
-        ):
+        if self._has_locale or not found or _day_place(cell):
+            return cell
+        if len(places := self._clues(column, _day_place)) != 1:
             return cell
         day, month = found.group(1, 2) if "first" in places else found.group(2, 1)
         return f"{found[3]}-{month}-{day}"
@@ -305,7 +298,7 @@ class Table(Document):
         return _clues_in(self._first_items, column, clue) or _clues_in(later, column, clue)
 
 
-def _clues_in(lines: Iterable[Line], column: int, clue: Callable[[str], str]) -> set[str]:
+def _clues_in(lines: Iterable[Line], column: int | None, clue: Callable[[str], str]) -> set[str]:
     return {clue(line.cell(column)) for line in lines} - {""}
 
 
@@ -323,6 +316,12 @@ def _day_place(cell: str) -> str:
 
 def _shape(cell: str) -> str:
     return re.sub(r"\d+", "9", re.sub(r"[^\W\d]+", "a", cell))
+
+
+def _number_shape(cell: str) -> str:
+    if cell.lower() in NO_VALUE:
+        return ""
+    return _shape(cell) if _BARE_NUMBER.fullmatch(cell) else "a"
 
 
 def _labels(cells: Sequence[str]) -> list[str]:
@@ -476,10 +475,6 @@ def _records(url: str, header: Header, is_one_of_several: bool) -> Records:
     if table.passed_over:
         lines = clipped(listed([*map(str, table.passed_over)]), 100)
         notes.append(f"These lines are passed over as headings, notes or sums: {lines}.")
-    is_a_rival = len(header.under) > 2 or header.known
-    return Records(
-        settings,
-        columns,
-        f"the workbook has another table, {quoted(header.sheet.name)}" if is_a_rival else "",
-        notes,
-    )
+    is_a_rival = header.known > 1 or len(header.under) > _FEW_ROWS
+    rival = f"the workbook has another table, {quoted(header.sheet.name)}" if is_a_rival else ""
+    return Records(settings, columns, rival, notes)

@@ -1,10 +1,14 @@
 """Requests and responses, free of any HTTP library."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from w3lib.encoding import html_body_declared_encoding, html_to_unicode, http_content_type_encoding
+
+_LINK = re.compile(r"<([^<>]*)>([^<]*)")
+_IS_NEXT = re.compile(r"""\brel\s*=\s*(["'][^"']*?)?(?<![\w-])next(?![\w-])""", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -32,6 +36,13 @@ class Response:
     def of_html(cls, url: str, html: str) -> "Response":
         body = html.encode(errors="replace")
         return cls(url, body, headers={"content-type": "text/html; charset=utf-8"}, size=len(body))
+
+    def header(self, name: str) -> str:
+        """For APIs that give their next page or their total so. Of `Link`, only the next page's address."""
+        value = self.headers.get(name, "")
+        if name == "link":
+            return next((url for url, about in _LINK.findall(value) if _IS_NEXT.search(about)), "")
+        return value
 
     def assuming(self, encoding: str | None) -> "Response":
         return replace(self, assumed_encoding=encoding) if encoding else self

@@ -23,7 +23,7 @@ MOST_RECORDS = 50_000
 MOST_FIELDS = 10
 """Of a page or a nested answer, whose further values are seldom worth watching."""
 MOST_COLUMNS = 500
-NO_VALUE = ("", "-", "–", "—", "n/a", "na", "none", "null")
+NO_VALUE = ("", "-", "–", "—", "n/a", "na", "none", "null", "nan")
 ID_NAME = re.compile(r"(.*_)?(id|sku|asin|ean|gtin|isbn|code|ref)")
 ABOUT_THE_VISIT = re.compile(
     r"(.*[\W_])?(pos|position|rank|ranking|index|idx|slot|sr|ref|click|search|query|request|session|tracking|track"
@@ -71,7 +71,7 @@ TOUCHED = re.compile(
 _COUNTER = re.compile(r"pos(ition)?|no|nr|row|line|index|lfd_nr|unnamed_0|")
 _PERIOD = re.compile(r"(.*_)?(year|yr|jahr|quarter|month|week|day|hour|period|season|age|size|zip|number|no)")
 _NUMBER = re.compile(
-    r"-?((0|[1-9]\d{0,8})([.,]\d+)?([eE]-\d\d?)?|[1-9]\d{0,2}([.,' ])\d{3}(\5\d{3})*([.,]\d\d?)?)"
+    r"-?((0|[1-9]\d{0,8})([.,]\d+)?([eE][-+]\d\d?)?|[1-9]\d{0,2}([.,' ])\d{3}(\5\d{3})*([.,]\d\d?)?)"
 )
 _THOUSANDS_OR_DECIMALS = re.compile(r"-?[1-9]\d{0,2}[.,]\d{3}")
 _AMOUNT = re.compile(r"\D{0,6}\d[\d.,'’\s]*(E\+?\d+)?\D{0,6}")

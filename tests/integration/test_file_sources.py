@@ -98,3 +98,11 @@ def test_add_names_a_file_that_it_cannot_take(add, scratch, typed, said):
     (scratch.root.parent / "own.csv").write_text(OWN, "utf-8")
     outcome = add(typed)
     assert (outcome.status != 0, said in outcome.text) == (True, True), outcome.text
+
+
+@pytest.mark.parametrize("suffix", ["xlsx", "json", "xml"])
+def test_add_takes_a_file_of_each_format(add, scratch, suffix):
+    (scratch.root / f"own.{suffix}").write_bytes(catalogue(suffix, 20))
+    assert add(f"./own.{suffix}").status == 0
+    scratch.night()
+    assert scratch.items()["J1"]["price"] == 20

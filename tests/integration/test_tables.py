@@ -240,6 +240,20 @@ def test_lines_of_another_length_that_shift_nothing_are_read(watched, scratch, s
     assert (watched.changes(saved), len(scratch.items())) == ([], 9)
 
 
+def test_two_rows_that_lose_their_price_do_not_take_the_next_cell_for_it(watched):
+    full = STOCK.replace(",\n", "\n").replace(",Note", "")
+    watched.define("csv", FIELDS)
+    watched.night(full)
+    assert watched.night(full.replace("42.50,", "").replace("43.50,", "")).parse_errors == 2
+
+
+def test_a_stray_comma_does_not_pass_for_a_last_cell_that_others_leave_out(watched):
+    trimmed = STOCK.replace(",\n", "\n")
+    watched.define("csv", FIELDS)
+    watched.night(trimmed)
+    assert watched.night(trimmed.replace("42.50", "42,50")).parse_errors == 1
+
+
 TOWNS = ["Ely", "Bath", "Wells", "Ripon", "Truro"]
 HEADS = {
     "empty corner": (",mpg,cyl", "{town},2{n}.5,{n}"),

@@ -10,7 +10,6 @@ from scrapewatch.assist.guess.json_rows import guess_rows, leaves
 from scrapewatch.assist.guess.paging import numbering
 from scrapewatch.assist.guess.result import ONE_PAGE, Extent, Guess, Hints, Said
 from scrapewatch.formats.documents import JsonDocument
-from scrapewatch.formats.headers import header_values
 from scrapewatch.model.errors import SettingsError
 from scrapewatch.model.web import Response
 from scrapewatch.reading.choose import as_name
@@ -56,7 +55,7 @@ def _linked(data: Any, response: Response) -> Said:
     for path, value in leaves(data):
         if _NEXT.fullmatch(_words(path)) and isinstance(value, str) and value.startswith(("http", "/", "?")):
             return {"next": path}
-    return {"next": "header:link"} if header_values(response.headers, "link") else {}
+    return {"next": "header:link"} if response.header("link") else {}
 
 
 def _by_token(data: Any, url: str) -> Iterator[Said]:
