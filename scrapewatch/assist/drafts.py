@@ -147,9 +147,9 @@ def _doubts_about_rows(draft: Draft, guess: Guess, landing: Landing) -> Iterator
         )
     if problem := next((each for each in trial.findings.problems if each.field), None):
         rows = counted(trial.findings.check.parse_errors, "row")
-        yield field_doubt(
-            str(problem.field), f"`{problem.field}` cannot be read in {rows} ({problem.message})"
-        )
+        is_alone = all(each.field == problem.field for each in trial.findings.problems)
+        fields = f"`{problem.field}`" if is_alone else f"`{problem.field}` or another field"
+        yield field_doubt(str(problem.field), f"{fields} cannot be read in {rows} ({problem.message})")
 
 
 def _doubts_about_the_end(draft: Draft, guess: Guess) -> Iterator[Unsure]:

@@ -11,7 +11,6 @@ from typing import Any
 from scrapewatch.formats.digests import digest_of, digests_of
 from scrapewatch.formats.documents import Batch, Document, Found, joined
 from scrapewatch.formats.fields import PageContext, convert
-from scrapewatch.formats.headers import header_values
 from scrapewatch.formats.script_links import ScriptSign
 from scrapewatch.model.errors import UnreadableValueError
 from scrapewatch.model.urls import origin_of, with_query_in
@@ -107,7 +106,7 @@ class Reader:
 
     def __init__(self, source: Source, document: Document, response: Response) -> None:
         self._source = source
-        self._headers = response.headers
+        self._response = response
         self._has_relative_link = False
         self.document = document
         self.place = PageContext(
@@ -237,7 +236,7 @@ class Reader:
         if not selector:
             return None
         if header := header_named(selector):
-            found = header_values(self._headers, header)
+            found = [Found(self._response.header(header), True)]
         elif is_token:
             found = document.values(document.root, selector, "text", False)
         else:
@@ -259,8 +258,7 @@ class Reader:
         spec = spec.model_copy(update={"type": "int"})
         try:
             if header := header_named(spec.select):
-                found = header_values(self._headers, header)
-                total = convert(found[0], spec, self.place) if found else None
+                total = convert(Found(self._response.header(header), True), spec, self.place)
             else:
                 total = self.value(self.document.root, spec)
         except UnreadableValueError:
