@@ -80,7 +80,7 @@ def traits_of(
     for name in changed:
         if is_sold_out and name in names and after[name] is None:
             yield Group("unpriced", None, name)
-        elif name not in currencies and len(value := to_json(after.get(name))) <= _LONGEST_VALUE:
+        if name not in currencies and len(value := to_json(after.get(name))) <= _LONGEST_VALUE:
             yield Group("value", None, name, value)
     old = {point.series: point for point in points_of(before, names, fields)}
     for point in points_of(after, names, fields):

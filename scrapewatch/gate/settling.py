@@ -158,7 +158,7 @@ def _outcome(case: _Case, is_usual: bool) -> tuple[Outcome, str] | None:
     if agreeing >= needed and False not in answers:
         return "confirmed", f"{agreeing} {pages} showed it too"
     if patience > THIRD_RUN:
-        return "waiting", "repeating does not prove it, and the items' own pages did not settle it"
+        return "waiting", "repeating does not prove it"
     if patience is Patience.AT_ONCE and False not in answers:
         return None
     runs = (patience or THIRD_RUN) + 1

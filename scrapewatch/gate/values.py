@@ -32,6 +32,8 @@ def _shared_value(evidence: Evidence, groups: list[Group], name: str, text: str)
         others = rows - (having.total() if group.place is None else having[group.place])
         reason, patience = f"`{name}` became {clipped(text)} in {size:,} items{where}", Patience.AT_ONCE
         advice = "or set `optional = true` on the field"
+        if value is None and size == evidence.sizes[Group("unpriced", group.place, name)]:
+            continue
         if value is None and size > max(FEW, rows // 2):
             reason = f"`{name}` has no value{where}, where {size:,} of its rows had one; check its selector, {advice}"
             patience = Patience.UNTIL_ACCEPTED

@@ -60,6 +60,12 @@ def test_a_fault_for_one_night_leaves_no_trace(either, scratch, fault, pages):
     assert scratch.sql("SELECT * FROM doubted_items") == []
 
 
+def test_a_sold_out_item_shares_the_doubt_about_a_page_without_prices(unlinked, scratch):
+    unlinked.items["015"]["stock"] = "Sold out"
+    unlinked.distort(lambda page: page.replace('"price"', '"cost"'), [2])
+    assert (scratch.night().status, scratch.changes()) == ("held", [])
+
+
 def test_a_doubt_costs_only_its_items(either, scratch):
     either.distort(FAULTS["zeros"], [2])
     cut_prices(either, ["035"])

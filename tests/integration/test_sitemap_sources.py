@@ -104,11 +104,10 @@ def test_a_fault_removes_nothing_even_off_the_sitemap(scratch, site, watched, an
     assert nights(scratch, 3) == []
 
 
-def test_a_mass_removal_waits_for_a_person(scratch, watched):
+def test_a_mass_removal_is_believed_in_its_third_run(scratch, watched):
     for number in range(8):
         watched.withdraw(number)
-    assert (scratch.night().status, scratch.changes()) == ("held", [])
-    scratch.accept()
+    assert [scratch.night().changes for _ in range(3)] == [0, 0, 8]
     assert [kind for _, kind in scratch.changes()] == ["removed"] * 8
 
 
