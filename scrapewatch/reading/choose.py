@@ -75,7 +75,8 @@ _NUMBER = re.compile(
 )
 _THOUSANDS_OR_DECIMALS = re.compile(r"-?[1-9]\d{0,2}[.,]\d{3}")
 _AMOUNT = re.compile(r"\D{0,6}\d[\d.,'’\s]*(E\+?\d+)?\D{0,6}")
-_TRUTH = re.compile(r"true|false|yes|no|y|n|\d+")
+_COUNT = re.compile(r"-?(0|[1-9]\d*)([.,]00?)?")
+_TRUTH = re.compile(rf"true|false|yes|no|y|n|{_COUNT.pattern}")
 _YES_AND_NO = [("ja", "nein"), ("oui", "non"), ("ja", "nee"), ("sí", "no"), ("si", "no"), ("tak", "nie")]
 
 
@@ -268,7 +269,7 @@ def _notes_on_price(price: Column | None, columns: Sequence[Column]) -> list[str
 def _add_others(chosen: dict[str, Column], columns: Sequence[Column], only_public: bool) -> None:
     for number, column in enumerate(columns, 1):
         # `in_stock` tells only whether a count is above zero.
-        is_a_count = column is chosen.get("in_stock") and column.has_only(str.isdecimal)
+        is_a_count = column is chosen.get("in_stock") and column.has_only(_COUNT.fullmatch)
         if column in chosen.values() and not is_a_count:
             continue
         if only_public and not _SHOWN_TO_CUSTOMERS.fullmatch(column.name):

@@ -98,6 +98,12 @@ def test_add_types_the_columns_of_a_german_list(watched):
     }
 
 
+def test_a_count_tells_the_stock_however_it_is_written(watched, scratch):
+    watched.add("SKU,Price,Stock\nA1,5,3.0\nA2,6,0.0\nA3,7,-2\n")
+    scratch.night()
+    assert [item["in_stock"] for item in scratch.items().values()] == [True, False, False]
+
+
 def test_add_widens_a_key_that_repeats(watched):
     watched.add("SKU,Size,Price\nA1,S,5\nA1,M,6\nA2,S,7\n")
     assert tomllib.loads(watched.source)["key"] == ["id", "size"]
