@@ -23,8 +23,8 @@ MAX_FIELD_LENGTH = 100_000
 MAX_DIGITS = 40
 PATTERN_SECONDS = 1
 _PLAIN_NUMBER = re.compile(r"-?\d+(\.\d+)?", re.ASCII)
-_FALSE = re.compile(r"false|no|n|off|0")
-_TRUE = re.compile(r"true|yes|y|on|[1-9]\d*")
+_FALSE = re.compile(r"false|no|n|off|(0|-\d+)([.,]00?)?")
+_TRUE = re.compile(r"true|yes|y|on|[1-9]\d*([.,]00?)?")
 _AS_THEY_ARE = {"int": int, "bool": bool}
 _compiled = cache(regex.compile)
 
