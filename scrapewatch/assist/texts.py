@@ -1,6 +1,6 @@
 """A guess for what is watched as one long text."""
 
-from scrapewatch.assist.guess.result import Guess
+from scrapewatch.assist.guess.result import Guess, Unsure
 from scrapewatch.assist.looking import Landing, looking_at, probe_for
 from scrapewatch.crawl.pages import raise_for_obstacle
 from scrapewatch.formats import FORMATS
@@ -11,8 +11,13 @@ from scrapewatch.model.web import Response
 _A_FEW_LINES = 300
 _ALERT = 'To be told of each edit, add `[[alerts]]` with `when = "changed"`.'
 _NO_LIST = (
-    "The page shows neither a list nor a product, so its text is watched. "
-    "If it has one, say `--as listing`, or name a value on it, as in `--example price=24,95`."
+    "The page's text is watched. For a list or a price on it, say `--as listing` or `--as product`, "
+    "or name a value, as in `--example price=24,95`."
+)
+_UNSEEN = Unsure(
+    "the page has little text, and no browser could show whether its scripts draw more",
+    "install Chromium, or compare the text above with the page",
+    "format",
 )
 
 
@@ -22,11 +27,13 @@ def guess_text(landing: Landing) -> Guess | None:
         return None
     length = _length(page)
     notes = [*([_NO_LIST] if is_html(page) and not hints.kind else []), _ALERT]
-    if length < _A_FEW_LINES and "<script" in page.text.lower() and _rendered_length(landing) > 2 * length:
+    if length >= _A_FEW_LINES:
+        return Guess({"format": "text"}, notes=notes)
+    rendered = _rendered_length(landing) if "<script" in page.text.lower() else 0
+    if rendered and rendered > 2 * length:
         return Guess({"door": "browser", "format": "text"}, notes=notes)
-    if length < _A_FEW_LINES:
-        raise_for_obstacle(page)
-    return Guess({"format": "text"}, notes=notes) if length else None
+    raise_for_obstacle(page)
+    return Guess({"format": "text"}, unsure=[_UNSEEN] * (rendered is None), notes=notes) if length else None
 
 
 def guess_pdf(landing: Landing) -> Guess:
@@ -48,7 +55,8 @@ def _length(page: Response) -> int:
         return 0
 
 
-def _rendered_length(landing: Landing) -> int:
+def _rendered_length(landing: Landing) -> int | None:
+    """None without a browser."""
     length = 0
     try:
         with looking_at(probe_for(landing.url).edited(door="browser"), landing.context) as look:
@@ -56,5 +64,5 @@ def _rendered_length(landing: Landing) -> int:
                 if (length := _length(page)) >= _A_FEW_LINES:
                     break
     except InfraError:
-        return 0
+        return None
     return length

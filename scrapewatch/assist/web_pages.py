@@ -1,4 +1,4 @@
-"""A guess for an HTML page: by HTTP if that sees the rows, else by browser."""
+"""A guess for an HTML page: by HTTP if that sees its content, else by browser."""
 
 from dataclasses import replace
 
@@ -6,6 +6,8 @@ from scrapewatch.assist.guess.page import guess_source, root_of
 from scrapewatch.assist.guess.paging import done_marker
 from scrapewatch.assist.guess.result import Guess, Hints
 from scrapewatch.assist.looking import Landing, Look, looking_at, probe_for
+from scrapewatch.assist.texts import guess_text
+from scrapewatch.formats.text import is_html
 from scrapewatch.model.errors import InfraError
 from scrapewatch.model.web import Response
 
@@ -13,18 +15,26 @@ from scrapewatch.model.web import Response
 def guess_web_page(landing: Landing) -> Guess | None:
     by_http = guess_source(landing.page, landing.hints, landing.again)
     if "<script" not in landing.page.text.lower() or not _may_be_more(by_http):
-        return by_http
+        return _checked(by_http, landing)
     try:
         with looking_at(probe_for(landing.url).edited(door="browser"), landing.context) as look:
             rendered = _rendered_guess(look, landing.hints)
     except InfraError:
-        if by_http:
-            return by_http
+        if guess := _checked(by_http, landing):
+            return guess
         raise
     # The browser must earn its cost.
-    if not rendered or (by_http and rendered.worth <= by_http.worth):
-        return by_http
+    if not rendered or rendered.is_text or (by_http and rendered.worth <= by_http.worth):
+        return _checked(by_http, landing)
     return replace(rendered, settings={"door": "browser"} | rendered.settings)
+
+
+def _checked(guess: Guess | None, landing: Landing) -> Guess | None:
+    """A page that is taken for a text may turn out to have none, or to be a notice."""
+    if not (guess and guess.is_text):
+        return guess
+    text = guess_text(landing)
+    return text and replace(text, unsure=[*guess.unsure, *text.unsure] if is_html(landing.page) else [])
 
 
 def _may_be_more(guess: Guess | None) -> bool:

@@ -1,13 +1,14 @@
 """What of a page is not its content: what is hidden, a menu, an advertisement, or a notice in its place."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
+from itertools import chain, takewhile
 from typing import Literal
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from scrapewatch.reading.elements import attribute
+from scrapewatch.reading.elements import ancestors, attribute, common_box, ids_of, shown_text
 from scrapewatch.values.words import any_of
 
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
@@ -19,6 +20,13 @@ _MAY_BE_HIDDEN = ", ".join(["[hidden]", "[style]", *(f".{name}" for name in _HID
 _MENU_NAME = re.compile(
     r"(?<![a-z])(nav|navbar|navigation|(mega|sub|main|top)?menu|breadcrumbs?|dropdown|pager|pagination)(?![a-z])"
 )
+_EDGE_TAGS = ("nav", "header", "footer", "aside")
+_EDGE_NAME = re.compile(
+    rf"{_MENU_NAME.pattern}|(?<![a-z])(footer|side[_-]*bar|facets?|filters?|cookies?|consent|modal|dialog"
+    r"|related|recommend\w*|carousel|slider|slideshow|ticker|upsell|recently|popular"
+    r"|complementary|contentinfo|calendar)(?![a-z])"
+)
+MAIN = "main, [role=main]"
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])")
 # Such a name describes what lies around the element, or a post's subject, as in `has-sidebar` and `tag-menu`.
 _NAMES_ANOTHER = re.compile(r"(.*[_-])?(has|with|without|no|not|non|tag|category)[_-].*", re.IGNORECASE)
@@ -127,6 +135,56 @@ def is_menu(node: LexborNode) -> bool:
         return False
     linked = sum(len(link.text(strip=True)) for link in node.css("a"))
     return 2 * linked > len(node.text(strip=True))
+
+
+class PageLayout:
+    """Where a page's elements lie, and how much of its text they hold. Answers are kept, as lists share ancestors."""
+
+    def __init__(self, page: LexborNode) -> None:
+        self.page = page
+        self._main = ids_of(page.css(MAIN))
+        self._lengths: dict[int, int] = {}
+        self._at_edge: dict[int, bool] = {}
+        self.whole_length = self.length(page.css_first("body") or page) or 1
+
+    def length(self, node: LexborNode) -> int:
+        if node.mem_id not in self._lengths:
+            self._lengths[node.mem_id] = len(shown_text(node))
+        return self._lengths[node.mem_id]
+
+    def is_at_edge(self, node: LexborNode) -> bool:
+        """Whether it is hidden, or lies in a menu, a side bar, a footer, a carousel or the like."""
+        unknown = takewhile(lambda box: box.mem_id not in self._at_edge, chain([node], ancestors(node)))
+        for box in reversed(list(unknown)):
+            is_within = box.parent is not None and self._at_edge.get(box.parent.mem_id, False)
+            self._at_edge[box.mem_id] = is_within or self._is_an_edge(box)
+        return self._at_edge[node.mem_id]
+
+    def is_in_main(self, node: LexborNode) -> bool:
+        return not self._main.isdisjoint(ids_of(ancestors(node)))
+
+    def share_near(self, rows: Sequence[LexborNode], mark: LexborNode) -> float:
+        """The rows' share of the text of the smallest element that holds both them and the mark."""
+        box = common_box(mark, *rows[:1], *rows[-1:])
+        return min(1, sum(map(self.length, rows)) / (self.length(box) or 1))
+
+    def _is_an_edge(self, node: LexborNode) -> bool:
+        """A name misleads when the element holds the page's main part, or most of its plain text."""
+        is_named_so = node.tag in _EDGE_TAGS or _EDGE_NAME.search(name_words(node)) or is_hidden(node)
+        if not is_named_so or node.tag in ("html", "body") or node.css_first(MAIN):
+            return False
+        if node.tag == "footer" or (self._main and not self.is_in_main(node)):
+            return True
+        length, names = self.length(node), name_words(node)
+        # Shops name the box around a grid after what stands beside the grid, as in `filter-results`.
+        is_beside = re.search("filter|facet|pagination", names) or (
+            "side" in names and length > self.whole_length / 4
+        )
+        if is_beside and node.tag not in _EDGE_TAGS and len(node.css("a img")) > 2 and not is_hidden(node):
+            return False
+        if node.css_first("h1") and node.tag not in _EDGE_TAGS and length > self.whole_length / 3:
+            return False
+        return length <= 0.6 * self.whole_length or sum(map(self.length, node.css("a"))) >= 0.8 * length
 
 
 def is_advertisement(row: LexborNode) -> bool:

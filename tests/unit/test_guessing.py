@@ -49,7 +49,7 @@ def test_two_prices_side_by_side_are_told_apart():
 def test_a_table_s_headings_name_its_fields_and_numbers_are_no_key():
     rows = each(GOODS, lambda g: f"<tr><td>{GOODS.index(g) + 1}<td>{g.price / 7:.4f}<td>{g.name}")
     said, row = guessed(f"<table><thead><tr><th>No.<th>Weight<th>Item</thead>{rows}</table>")
-    assert (said["key"], list(row), str(row["weight"])) == (["item"], ["weight", "item"], "2.1357")
+    assert (said["key"], list(row), str(row["weight"])) == (["name"], ["name", "weight"], "2.1357")
 
 
 def test_tags_are_one_list_and_never_the_name_or_the_link():
@@ -142,4 +142,4 @@ def test_stock_in_the_row_s_class_goes_before_a_badge_that_every_row_hides():
 def test_a_row_of_bold_words_is_the_table_s_head():
     body = each(GOODS, lambda g: f"<tr><td>{g.name}<td>€{g.price}")
     _, rows = guessed_with_rows(f"<table><tr><td><b>Item</b><td><b>Cost</b>{body}</table>")
-    assert [row["item"] for row in rows] == [g.name for g in GOODS]
+    assert [row["name"] for row in rows] == [g.name for g in GOODS]

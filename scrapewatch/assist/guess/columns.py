@@ -1,17 +1,19 @@
 """Everything that can be read from a set of rows, each thing under its best selector."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cached_property
 from itertools import chain, islice
+from typing import Any
 
 from selectolax.lexbor import LexborNode
 
+from scrapewatch.assist.guess.result import Said, Unsure
 from scrapewatch.assist.guess.rows import is_table_head
-from scrapewatch.assist.guess.selectors import most, selectors_within
+from scrapewatch.assist.guess.selectors import label_before, most, selectors_within
 from scrapewatch.model.errors import UnreadableValueError
 from scrapewatch.reading.elements import ancestors, attribute, children, descendants, own_text
 from scrapewatch.values.prices import looks_like_money, price_text, read_price
@@ -151,8 +153,11 @@ class Column:
 
     @cached_property
     def heading(self) -> str:
-        """What the table's head says above it, if it is in a table."""
+        """What the table's head says above it, or the term that it defines."""
         around = [self.nodes[0], *islice(ancestors(self.nodes[0]), 5)]
+        term = next((label_before(node) for node in around[:3] if node.tag == "dd"), "")
+        if term and most(self.rows, lambda row: term in row.text()):
+            return term
         cell = next((node for node in around if node.tag in ("td", "th")), None)
         table = next((node for node in around if node.tag == "table"), None)
         if not (cell and cell.parent and table):
@@ -173,15 +178,44 @@ class Column:
         return " ".join((attribute(node, self.attribute) if self.attribute else node.text()).split())
 
 
+@dataclass
+class Fields:
+    """Those chosen so far, and the column that each reads."""
+
+    said: dict[str, Said] = field(default_factory=dict)
+    columns: dict[str, Column] = field(default_factory=dict)
+    unsure: list[Unsure] = field(default_factory=list)
+    key: list[str] = field(default_factory=list)
+    """Where the names of a table's columns tell it."""
+
+    def add(self, name: str, column: Column | None, **settings: Any) -> None:
+        if column is None or name in self.said:
+            return
+        sparse = {"optional": True} if column.coverage < 0.5 and "default" not in settings else {}
+        self.said[name], self.columns[name] = {"select": column.select, **settings, **sparse}, column
+
+    def overlaps(self, column: Column) -> bool:
+        """Whether a chosen field already reads these texts, or the elements in or around them."""
+        return any(
+            column.texts == chosen.texts
+            or (chosen.attribute in (None, "title") and not column.attribute and column.nests_with(chosen))
+            for chosen in self.columns.values()
+        )
+
+
+def best(columns: Iterable[Column], doubt: Callable[[Column], Any] = lambda _: 0) -> Column | None:
+    return min(columns, key=lambda column: (doubt(column), column.weakness), default=None)
+
+
 def columns_of(rows: Sequence[LexborNode], sought: Sequence[str] = ()) -> list[Column]:
     """In the order of the page. Far down a long row, only elements that mention a `sought` value count."""
-    best: dict[tuple[tuple[int, ...], ...], Column] = {}
+    chosen: dict[tuple[tuple[int, ...], ...], Column] = {}
     for css, rank in _selectors(rows, sought).items():
         matches = tuple(row.css(css) if css else [row] for row in rows)
         found = tuple(tuple(node.mem_id for node in nodes) for nodes in matches)
-        if any(found) and (found not in best or rank < best[found].rank):
-            best[found] = Column(css, None, rank, matches, rows)
-    return [column for element in best.values() for column in _readings(element) if column.filled]
+        if any(found) and (found not in chosen or rank < chosen[found].rank):
+            chosen[found] = Column(css, None, rank, matches, rows)
+    return [column for element in chosen.values() for column in _readings(element) if column.filled]
 
 
 def _selectors(rows: Sequence[LexborNode], sought: Sequence[str]) -> dict[str, int]:

@@ -4,11 +4,11 @@ import re
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
 
-from scrapewatch.assist.guess.chosen import ID_NAME, Fields
-from scrapewatch.assist.guess.columns import Column
+from scrapewatch.assist.guess.columns import Column, Fields
 from scrapewatch.assist.guess.result import Said
 from scrapewatch.assist.guess.stock import says_stock, stock_settings
 from scrapewatch.model.errors import UnreadableValueError
+from scrapewatch.reading.choose import ID_NAME
 from scrapewatch.values.prices import read_number, read_price
 
 _NUMBER = re.compile(r"\D{0,4}\d[\d.,' \xa0\u202f]*\D{0,4}")

@@ -8,17 +8,12 @@ from itertools import combinations, pairwise
 
 from selectolax.lexbor import LexborNode
 
-from scrapewatch.assist.guess.chosen import ID_NAME, Fields, as_name, best
-from scrapewatch.assist.guess.columns import Column
+from scrapewatch.assist.guess.columns import Column, Fields, best
 from scrapewatch.assist.guess.selectors import escaped
+from scrapewatch.reading.choose import ABOUT_THE_VISIT, ID_NAME, as_name
 from scrapewatch.reading.page_numbers import OFFSET_PARAMETER, PAGE_PARAMETER
 
 _ID_ATTRIBUTE = re.compile(r"id|data-([\w-]*[-_])?(id|sku|asin|ean|gtin|isbn|key|code|pid|productid|itemid)")
-ABOUT_THE_VISIT = re.compile(
-    r"(.*[\W_])?(pos|position|rank|ranking|index|idx|slot|sr|ref|click|search|query|request|session|tracking|track"
-    r"|impression|trace|react|cel|ved)_?-?(id)?|qid|uuid|i|s|sid",
-    re.IGNORECASE,
-)
 _BEFORE_THE_QUERY = "^[^?#]*"
 _HIGHEST_FIRST_RANK = 250
 
@@ -112,13 +107,15 @@ def guess_keys(fields: Fields) -> tuple[list[str], list[str]]:
         for name, said in fields.said.items()
         if said.get("type", "text") in ("text", "url", "date")
         and said.keys().isdisjoint({"many", "volatile"})
-        if fields.columns[name].coverage == 1 and not fields.columns[name].counts_rows
+        if fields.columns[name].coverage == 1 and (name in fields.key or not fields.columns[name].counts_rows)
         if items > 0.8 * len(fields.columns[name].texts)
     }
     order = sorted(
         steady,
         key=lambda name: (not ID_NAME.fullmatch(name), name != "url", name != "name", -steady[name].length),
     )
+    if fields.key and steady.keys() >= set(fields.key) and ("url" not in order or "id" in fields.key):
+        return fields.key, order if len(order) > len(fields.key) else []
     for chosen in (*combinations(order, 1), *combinations(order, 2), *combinations(order, 3)):
         if len(set(zip(*(steady[name].texts for name in chosen), strict=True))) >= items:
             return list(chosen), order if len(order) > len(chosen) else []

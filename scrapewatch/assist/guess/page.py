@@ -1,22 +1,29 @@
-"""Whether an HTML page shows one product or a list, and the source that reads it."""
+"""The source that reads an HTML page: as a text, a product or a list."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
-from scrapewatch.assist.guess.chosen import Fields
-from scrapewatch.assist.guess.columns import MAX_ROWS, columns_of
+from scrapewatch.assist.guess.columns import MAX_ROWS, Fields, columns_of
 from scrapewatch.assist.guess.examples import fields_by_example
 from scrapewatch.assist.guess.fields import guess_fields
 from scrapewatch.assist.guess.json_rows import guess_rows
 from scrapewatch.assist.guess.keys import SecondLoad, guess_keys
+from scrapewatch.assist.guess.kinds import (
+    KINDS,
+    Kind,
+    Signs,
+    chances_of,
+    list_signs,
+    page_signs,
+    product_signs,
+    text_signs,
+)
 from scrapewatch.assist.guess.paging import paging_of
-from scrapewatch.assist.guess.product import guess_product, shows_a_product
-from scrapewatch.assist.guess.prose import is_prose
 from scrapewatch.assist.guess.result import (
     Answer,
     Guess,
@@ -27,20 +34,26 @@ from scrapewatch.assist.guess.result import (
     keeping_history,
     no_such_list,
 )
-from scrapewatch.assist.guess.rows import Rows, likely_rows
+from scrapewatch.assist.guess.rows import Rows, likely_rows, rows_at
 from scrapewatch.assist.guess.selectors import most
 from scrapewatch.formats.documents import HtmlDocument
+from scrapewatch.formats.product import Product, extract_product
+from scrapewatch.formats.product.embedded import read_embedded
+from scrapewatch.formats.product.markup import read_schema
+from scrapewatch.formats.product.page import ProductPage
 from scrapewatch.formats.records import fill_spans, with_siblings
 from scrapewatch.model.web import Response
 from scrapewatch.model.wording import clipped, counted
 from scrapewatch.reading.data import script_data
-from scrapewatch.reading.elements import ancestors, attribute, shown_text
+from scrapewatch.reading.elements import attribute, shown_text
 from scrapewatch.reading.next_page import PageLinks
+from scrapewatch.reading.weights import chances
 from scrapewatch.sources.locales import check_locale
 
 _CANDIDATES = 10
-_NEARLY_TIED = 0.7
-_SMALL_SHARE = 0.1
+_SURE_OF_A_KIND = 0.8
+_SURE_OF_A_LIST = 0.75
+_CALLED: dict[Kind, str] = {"text": "a text", "listing": "a list", "product": "one product"}
 _FIRST_FIELDS = ("id", "sku", "name", "price", "in_stock")
 
 
@@ -51,91 +64,154 @@ def root_of(response: Response) -> LexborNode:
 
 
 def guess_source(response: Response, hints: Hints, again: Response | None = None) -> Guess | None:
-    """`again` is a second load of the page, which shows what changes at every visit."""
-    page = _Page(response, hints, again)
-    listing = None if hints.kind == "product" else page.listing()
-    if hints.kind == "listing" or hints.list_number or hints.rows:
-        return listing
-    product = guess_product(response, hints)
-    rows = next(iter(page.lists), None) if listing else None
-    is_product, doubts = shows_a_product(response, product, listing, rows, page.links, hints)
-    if listing and not is_product:
-        is_told = hints.examples or hints.key or hints.next_page
-        if rows and not is_told and "format" not in listing.settings and is_prose(listing, rows):
-            return None
-        return replace(listing, unsure=[*doubts, *listing.unsure])
-    if hints.examples:
-        return page.single()
-    return product.guess(doubts) if product else None
+    """None if the page does not fit the hints. `again` is a second load, which shows what changes at every visit."""
+    page = Page(response, hints, again)
+    if hints.kind == "product":
+        return page.as_product()
+    if hints.kind == "listing" or hints.list_number or hints.rows or hints.key or hints.next_page:
+        return page.as_listing()
+    likelihood = chances_of(page.signs())
+    guesses = {"text": page.as_text, "listing": page.as_listing, "product": page.as_product}
+    ranked = sorted(KINDS, key=lambda kind: -likelihood[kind])
+    for kind in ranked:
+        if guess := guesses[kind]():
+            if likelihood[kind] >= _SURE_OF_A_KIND or hints.examples:
+                return guess
+            rival = next(other for other in ranked if other != kind)
+            return replace(guess, unsure=[_doubt_about_kind(kind, rival), *guess.unsure])
+    return None
 
 
-class _Page:
-    def __init__(self, response: Response, hints: Hints, again: Response | None, spans: bool = False) -> None:
+def _doubt_about_kind(kind: Kind, rival: Kind) -> Unsure:
+    return Unsure(
+        f"the page is taken for {_CALLED[kind]}, and may be {_CALLED[rival]}",
+        f"say `--as {kind}` or `--as {rival}`",
+        "format",
+        [Answer(f"Watch it as {_CALLED[rival]}", {"kind": rival})],
+    )
+
+
+class Page:
+    """An HTML page, and each way to read it."""
+
+    def __init__(
+        self, response: Response, hints: Hints, again: Response | None = None, spans: bool = False
+    ) -> None:
         self._response, self._hints, self._again, self._spans = response, hints, again, spans
-        self._root = self._parsed(response)
-        self.links = PageLinks(self._root, response.url)
+        self.root = self._parsed(response)
+        self.links = PageLinks(self.root, response.url)
+
+    @cached_property
+    def pager(self) -> LexborNode | None:
+        onward = self.links.next
+        if onward and onward.is_sure and onward.shown_link:
+            return onward.shown_link
+        return next((pager.box for pager in self.links.pagers if pager.current), None)
 
     @cached_property
     def _candidates(self) -> list[Rows]:
-        if told := self._hints.rows:
-            nodes = list({node.mem_id: node for node in self._root.css(told)}.values())
-            return [Rows(told, nodes, heads=nodes)] if nodes else []
-        onward = self.links.next
-        pagers = [onward.shown_link] if onward and onward.is_sure else []
-        mark = next(
-            filter(None, [*pagers, *(pager.box for pager in self.links.pagers if pager.current)]), None
-        )
-        return list(islice(likely_rows(self._root, mark), _CANDIDATES))
+        if self._hints.rows:
+            return list(filter(None, [rows_at(self.root, self._hints.rows)]))
+        return list(islice(likely_rows(self.root, self.pager), _CANDIDATES))
 
     @cached_property
     def lists(self) -> list[Rows]:
         """The page's different lists, the likeliest first."""
-        is_told = self._hints.kind or self._hints.list_number
         lists: list[Rows] = []
-        for rows in sorted(self._candidates, key=lambda rows: not rows.is_listing):
-            if (rows.is_listing or is_told or _is_worth_a_doubt(rows)) and not any(map(rows.overlaps, lists)):
+        for rows in self._candidates:
+            if not any(map(rows.overlaps, lists)):
                 lists.append(rows)
         return lists
 
-    def listing(self) -> Guess | None:
-        """Rows that are shown go before rows in a script, unless the script has more to offer."""
-        shown = next(self._shown_listings(), None)
-        if self._hints.rows:
-            return shown
-        if shown and shown.is_convincing and (self._hints.list_number or "price" in shown.settings["fields"]):
-            return shown
-        embedded = self._embedded_listing()
-        if embedded and shown and shown.is_convincing and not _is_richer(embedded, shown, self.lists):
-            return shown
-        if (number := self._hints.list_number) and not (embedded or shown):
-            raise no_such_list(number, len(self.lists))
+    def signs(self) -> Signs:
+        rows = next(iter(self.lists), None)
+        product = rest = self._product
+        if product and rows and rows.are_priced and sum(bool(row.css_first("h1")) for row in rows.nodes) != 1:
+            tree = HtmlDocument(self._response).root
+            for node in reversed(tree.css(rows.selector)):
+                node.decompose()
+            rest = self._product_in(tree.html or "")
+        is_in_the_data = bool(self._data and "price" in self._data.settings["fields"])
         return (
-            embedded
-            if embedded and (not shown or embedded.rows >= shown.rows or shown.is_convincing)
-            else shown
+            page_signs(self.links)
+            | text_signs(self.root, rows)
+            | list_signs(rows, is_in_the_data)
+            | product_signs(product, rest)
         )
 
-    def single(self) -> Guess | None:
-        examples, root = self._hints.examples, self._root
-        fields = fields_by_example(columns_of([root], list(examples.values())), examples, self._locale)
-        settings = {"format": "product", **self._localised(fields), "fields": fields.said}
-        return Guess(settings) if len(fields.said) == len(examples) else None
+    def as_text(self) -> Guess | None:
+        return None if self._hints.examples else Guess({"format": "text"})
+
+    def as_product(self) -> Guess | None:
+        if examples := self._hints.examples:
+            fields = fields_by_example(
+                columns_of([self.root], list(examples.values())), examples, self._locale
+            )
+            settings = {"format": "product", **self._localised(fields), "fields": fields.said}
+            return Guess(settings) if len(fields.said) == len(examples) else None
+        if not self._product:
+            return None
+        return Guess({"format": "product"}, unsure=_variant_doubts(self._response, self._product))
+
+    def as_listing(self) -> Guess | None:
+        """Rows that are shown go before rows in a script, unless only the script is clear about prices."""
+        shown, hints = next(self._shown_listings(), None), self._hints
+        if hints.rows or (shown and hints.list_number):
+            return shown
+        data = self._data
+        if hints.list_number and not data:
+            raise no_such_list(hints.list_number, len(self.lists))
+        if not data or (shown and not self._is_outdone(shown, data)):
+            return shown
+        pages, extent, doubts = paging_of(self.links, [], hints.next_page)
+        extent = replace(extent, totals=data.extent.totals, pagings=extent.pagings if pages else [])
+        settings = data.settings | {"format": "embedded", "pages": pages}
+        return replace(data, settings=settings, extent=extent, unsure=[*data.unsure, *doubts])
+
+    def _is_outdone(self, shown: Guess, data: Guess) -> bool:
+        """Priced cards give way only to data about the same cards, and never to a widget's."""
+        has_prices = "price" in data.settings["fields"]
+        if "price" in shown.settings["fields"]:
+            is_in_doubt = any(doubt.about == "fields.price" for doubt in shown.unsure)
+            return is_in_doubt and has_prices and data.rows == shown.rows
+        return not (shown.is_convincing and self.lists[0].is_listing) or (
+            has_prices and data.rows >= shown.rows
+        )
+
+    @cached_property
+    def _data(self) -> Guess | None:
+        return guess_rows(script_data(self.root.parser), self._hints, only_items=True)
+
+    @cached_property
+    def _product(self) -> Product | None:
+        return self._product_in(self._response.text)
+
+    def _product_in(self, html: str) -> Product | None:
+        product = extract_product(html, self._response.url, shops=self._hints.shops)
+        is_sold_out = product.in_stock is False and (product.sku or self._hints.kind == "product")
+        return product if product.price is not None or is_sold_out else None
 
     def _shown_listings(self) -> Iterator[Guess]:
         hints, number = self._hints, self._hints.list_number
-        for rows in (
-            self.lists[number - 1 : number] if number else self._candidates if hints.examples else self.lists
-        ):
+        lists = self._candidates if hints.examples else self.lists
+        for rows in self.lists[number - 1 : number] if number else lists:
             if not self._spans and _has_spans(rows):
-                yield from _Page(self._response, hints, self._again, spans=True)._shown_listings()
+                yield from Page(self._response, hints, self._again, spans=True)._shown_listings()
                 return
-            columns = columns_of(rows.nodes[:MAX_ROWS])
-            fields = fields_by_example(columns, hints.examples, self._locale)
-            if (
-                len(fields.said) == len(hints.examples)
-                and guess_fields(columns, fields, self._second_load(rows)).said
-            ):
+            fields = self._fields(rows)
+            if not hints.rows and (named := _selector_of_named(rows, fields)):
+                rows = replace(rows, selector=named, heads=self.root.css(named))
+                fields = self._fields(rows)
+            if fields.said:
                 yield self._guess(rows, fields)
+
+    def _fields(self, rows: Rows) -> Fields:
+        """Empty if the rows do not show all the user's examples."""
+        columns = columns_of(rows.nodes[:MAX_ROWS])
+        fields = fields_by_example(columns, self._hints.examples, self._locale)
+        if len(fields.said) < len(self._hints.examples):
+            return Fields()
+        return guess_fields(columns, fields, self._second_load(rows))
 
     def _guess(self, rows: Rows, fields: Fields) -> Guess:
         key, wider_key = guess_keys(fields)
@@ -154,33 +230,22 @@ class _Page:
     def _doubts_about(self, rows: Rows, fields: Fields) -> Iterator[Unsure]:
         if self._hints.list_number or self._hints.examples or self._hints.rows:
             return
-        rival = next((each for each in self.lists if each is not rows), None)
-        number = self.lists.index(rows) + 1
-        keep = f"`--list {number}` keeps this one"
-        if rival and rival.score > _NEARLY_TIED * rows.score:
+        own = next(number for number, each in enumerate(self.lists, 1) if each.overlaps(rows))
+        rival = next((each for each in self.lists if not each.overlaps(rows)), None)
+        keep = f"`--list {own}` keeps this one"
+        if rival and chances([rows.score, rival.score])[0] < _SURE_OF_A_LIST:
+            number = self.lists.index(rival) + 1
             yield Unsure(
                 f"the page has a second list: {_described(rival)}",
-                f"`--list {self.lists.index(rival) + 1}` takes that one, and {keep}",
+                f"`--list {number}` takes that one, and {keep}",
                 "rows",
-                [Answer("Take the other list", {"list_number": self.lists.index(rival) + 1})],
+                [Answer("Take the other list", {"list_number": number})],
             )
-        elif not rows.is_listing or number > 1 or (rows.share < _SMALL_SHARE and not rows.is_paged):
-            yield Unsure(
-                "these rows may be a menu or a side bar",
-                f"`--example name=VALUE` finds another list, and {keep}",
-                "rows",
-            )
+        elif not rows.is_listing:
+            remedy = f"`--example name=VALUE` finds another list, and {keep}"
+            yield Unsure("these rows may be a menu or a side bar", remedy, "rows")
         elif _lacks_names(fields):
             yield field_doubt("name", "a name was not found in every row")
-
-    def _embedded_listing(self) -> Guess | None:
-        guess = guess_rows(script_data(self._root.parser), self._hints, only_items=True)
-        if not guess:
-            return None
-        pages, extent, doubts = paging_of(self.links, [], self._hints.next_page)
-        extent = replace(extent, totals=guess.extent.totals, pagings=extent.pagings if pages else [])
-        settings = guess.settings | {"format": "embedded", "pages": pages}
-        return replace(guess, settings=settings, extent=extent, unsure=[*guess.unsure, *doubts])
 
     def _parsed(self, response: Response) -> LexborNode:
         root = root_of(response)
@@ -199,11 +264,28 @@ class _Page:
     @cached_property
     def _locale(self) -> str | None:
         """Templates say English whatever the shop's language, so that says nothing."""
-        language = attribute(self._root, "lang")
+        language = attribute(self.root, "lang")
         try:
             return check_locale(language) if language and not language.lower().startswith("en") else None
         except ValueError:
             return None
+
+
+def _variant_doubts(response: Response, product: Product) -> list[Unsure]:
+    page = ProductPage(response.text, response.url, None)
+    readings = [*read_schema(page), read_embedded(page)]
+    if any(0 < sum(offer.asked_for for offer in each.offers) < len(each.offers) for each in readings):
+        return []
+    for reading in readings:
+        prices = {offer.price for offer in reading.offers if offer.price}
+        variants = {offer.sku or offer.gtin for offer in reading.offers}
+        is_of_variants = len(variants) > 1 or reading.origin == "embedded-json"
+        if len(prices) > 1 and is_of_variants and product.price in prices:
+            doubt = (
+                f"the product has variants from {min(prices)} to {max(prices)}, and the address names none"
+            )
+            return [Unsure(doubt, "choose one in your browser, and add the address that it then shows")]
+    return []
 
 
 def _locale_of_prices(fields: Fields) -> str | None:
@@ -212,21 +294,20 @@ def _locale_of_prices(fields: Fields) -> str | None:
     return "es" if prices and most(prices, re.compile(r"\$ ?\d+\.\d\d0\b").search) else None
 
 
-def _is_worth_a_doubt(rows: Rows) -> bool:
-    """A box that is only named like a menu may hold the page's list."""
-    is_in_a_menu = any(box.tag in ("nav", "footer", "header") for box in ancestors(rows.heads[0]))
-    return rows.is_rich and len(rows.nodes) > 3 and not is_in_a_menu
+def _selector_of_named(rows: Rows, fields: Fields) -> str | None:
+    """One that leaves out the tiles that have neither a name nor a price, as those that advertise, if there are any."""
+    name, price = fields.columns.get("name"), fields.columns.get("price")
+    if not (name and price and name.css and price.css) or rows.has_siblings:
+        return None
+    nameless = [row for row in rows.heads if not row.css_first(name.css)]
+    are_promotions = nameless and not any(row.css_first(price.css) for row in nameless)
+    return f"{rows.selector}:has({name.css})" if are_promotions else None
 
 
 def _lacks_names(fields: Fields) -> bool:
     if name := fields.columns.get("name"):
         return name.coverage < 0.9
     return "text" not in fields.said and "url" in fields.said
-
-
-def _is_richer(embedded: Guess, shown: Guess, lists: Sequence[Rows]) -> bool:
-    is_sure_of_shown = any(rows.is_listing for rows in lists)
-    return not is_sure_of_shown or ("price" in embedded.settings["fields"] and embedded.rows >= shown.rows)
 
 
 def _has_spans(rows: Rows) -> bool:

@@ -9,7 +9,6 @@ from urllib.parse import parse_qsl, urlsplit
 
 from selectolax.lexbor import LexborNode
 
-from scrapewatch.assist.guess.layout import PageLayout
 from scrapewatch.assist.guess.result import ONE_PAGE, Extent, Said, Unsure, paging_doubt
 from scrapewatch.assist.guess.selectors import having_text, names, selector_for
 from scrapewatch.formats.documents import joined
@@ -39,7 +38,7 @@ from scrapewatch.reading.next_page import (
     signs_of,
     wrappers_of,
 )
-from scrapewatch.reading.page import is_hidden
+from scrapewatch.reading.page import PageLayout, is_hidden
 from scrapewatch.reading.page_numbers import (
     CURRENT_NAME,
     PAGE_PARAMETER,

@@ -106,6 +106,10 @@ class Guess:
         return self.settings.get("format") == "product" and "sitemap" not in self.settings
 
     @property
+    def is_text(self) -> bool:
+        return self.settings.get("format") == "text"
+
+    @property
     def is_convincing(self) -> bool:
         """A few rows without prices may be decoration, around a list that a script has yet to draw."""
         return self.is_product or self.rows >= _FEW_ROWS or "price" in self.settings.get("fields", ())
@@ -116,7 +120,7 @@ class Guess:
 
     @property
     def worth(self) -> tuple[bool, bool, int]:
-        return self.is_convincing, not self.is_one_page, self.rows
+        return self.is_convincing, not self.is_one_page, 0 if self.is_text else self.rows
 
 
 def keeping_history(settings: Said) -> Said:

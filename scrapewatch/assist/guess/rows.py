@@ -4,77 +4,96 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from dataclasses import dataclass
+from functools import cached_property
 from heapq import nlargest
-from itertools import islice, pairwise, permutations
+from itertools import islice, pairwise
 
 from selectolax.lexbor import LexborNode
 
-from scrapewatch.assist.guess.layout import PageLayout, advertisement_marks
-from scrapewatch.assist.guess.selectors import classes, most, selector_for
+from scrapewatch.assist.guess.selectors import classes, having_text, most, selector_for
 from scrapewatch.formats.records import with_siblings
+from scrapewatch.reading import weights
 from scrapewatch.reading.elements import (
     MAX_DEPTH,
+    PLAIN_NAME,
     ancestors,
     attribute,
     children,
-    common_box,
     descendants,
     ids_of,
+    lie_within,
     own_text,
 )
+from scrapewatch.reading.page import PageLayout, has_paid_label, is_hidden, name_words, paid_classes
 from scrapewatch.values.prices import looks_like_money
 
 _NEVER_ROWS = {"th", "b", "i", "em", "strong", "small", "br", "img", "option", "label", "button", "font"}
 _HEADINGS = "h1, h2, h3, h4, h5, h6"
+_NAMED_AN_ITEM = re.compile(r"produ[ck]t|card|tile|post|result|listing|topic|thread|teaser")
 _SAMPLE = 20
 _NODES_PER_ROW = 200
 _MOST_ROWS_COMPARED = 300
 _FINALISTS = 25
 _LONGEST_RECORD = 8
 
+_Level = tuple[LexborNode, int, list[LexborNode]]
+"""An element, a number for the path of tags that leads to it, and its children."""
 
-@dataclass(frozen=True)
+
+class _Page(PageLayout):
+    """With what its elements hold as rows, each worked out once."""
+
+    def __init__(self, page: LexborNode) -> None:
+        super().__init__(page)
+        self._texts: dict[int, dict[str, str]] = {}
+
+    def texts(self, row: LexborNode) -> dict[str, str]:
+        if row.mem_id not in self._texts:
+            self._texts[row.mem_id] = _texts(row)
+        return self._texts[row.mem_id]
+
+    def usual_places(self, rows: Sequence[LexborNode]) -> set[str]:
+        """Those in which most of the rows have a text."""
+        counts = Counter(place for row in rows for place in self.texts(row))
+        return {place for place, count in counts.items() if count > len(rows) / 2}
+
+    def has_price(self, row: LexborNode) -> bool:
+        """A sentence that mentions an amount is no price, and a long section is no offer."""
+        texts = self.texts(row).values()
+        if self.length(row) < 200 and looks_like_money(" ".join(texts)):
+            return True
+        amounts = (text for text in texts if len(text) < 40 and looks_like_money(text))
+        return self.length(row) < 2000 and bool(row.css_first("[class*=price i]") or any(amounts))
+
+    def is_a_tile(self, row: LexborNode) -> bool:
+        return bool(row.css_first("a[href]")) and self.has_price(row)
+
+    def fills(self, row: LexborNode, places: set[str]) -> bool:
+        return len(places & self.texts(row).keys()) >= 0.4 * len(places)
+
+
+@dataclass(eq=False)
 class Rows:
-    selector: str
-    nodes: Sequence[LexborNode]
-    score: float = 0
-    has_siblings: bool = False
-    """Whether the selector finds only the first element of each row."""
-    is_at_edge: bool = False
-    is_rich: bool = True
-    """A menu repeats too, but holds one short text a row."""
-    heads: Sequence[LexborNode] = ()
-    """What the selector finds."""
-    share: float = 1
-    """Of the page's text."""
-    is_paged: bool = False
+    """Elements that may be the rows of a list."""
 
-    @property
-    def is_listing(self) -> bool:
-        return self.is_rich and not self.is_at_edge
-
-    def overlaps(self, other: "Rows") -> bool:
-        """Whether the two are the same list, cut in different ways."""
-        return (
-            _lies_within(self.heads, other.heads)
-            or _lies_within(other.heads, self.heads)
-            or ((self.has_siblings or other.has_siblings) and _shares_a_parent(self, other))
-        )
-
-
-@dataclass
-class _Group:
+    page: _Page
     heads: list[LexborNode]
-    texts: "_Texts"
+    """What the selector finds."""
     has_siblings: bool = False
+    """Whether that is only the first element of each row."""
+    selector: str = ""
     score: float = 0
     is_paged: bool = False
+    """Whether they stand by the pager."""
 
     @cached_property
     def nodes(self) -> list[LexborNode]:
         return with_siblings(self.heads) if self.has_siblings else self.heads
+
+    @cached_property
+    def ids(self) -> set[int]:
+        return ids_of(self.heads)
 
     @cached_property
     def sample(self) -> list[LexborNode]:
@@ -84,14 +103,24 @@ class _Group:
 
     @cached_property
     def usual(self) -> set[str]:
-        """The places in which most rows have a text."""
-        counts = Counter(place for row in self.sample for place in self.texts[row])
-        return {place for place, count in counts.items() if count > len(self.sample) / 2}
+        return self.page.usual_places(self.sample)
+
+    @cached_property
+    def slots(self) -> list[list[str]]:
+        """For each place that most rows have a text in, and not all the same one, those texts."""
+        places: dict[str, list[str]] = defaultdict(list)
+        for row in self.sample:
+            for place, text in self.page.texts(row).items():
+                places[place].append(text)
+        usual = (texts for texts in places.values() if len(texts) >= max(2, 0.7 * len(self.sample)))
+        return [texts for texts in usual if len(set(texts)) > 1]
 
     @cached_property
     def are_linked(self) -> bool:
-        """Whether each row has a link that no other has."""
-        links = [{attribute(link, "href") for link in row.css("a[href]")} for row in self.sample]
+        """Whether each row has a link to another page that no other row has."""
+        links = [
+            {attribute(link, "href") for link in row.css("a[href]:not([href^='#'])")} for row in self.sample
+        ]
         times = Counter(link for found in links for link in found)
         return most(links, lambda found: any(times[link] == 1 for link in found))
 
@@ -101,81 +130,198 @@ class _Group:
 
     @cached_property
     def are_priced(self) -> bool:
-        priced = (looks_like_money(row.text()) or row.css_first("[class*=price i]") for row in self.sample)
-        return sum(map(bool, priced)) > len(self.sample) / 2
+        return sum(map(self.page.has_price, self.sample)) > len(self.sample) / 2
 
-    def length(self, layout: PageLayout) -> float:
-        return sum(map(layout.length, self.sample)) * len(self.nodes) / len(self.sample)
+    @property
+    def are_only_words(self) -> bool:
+        """Whether a row is sentences under a heading at most, with no link, price or other short value of its own."""
+        values = [texts for texts in self.slots if not most(texts, is_a_sentence)]
+        has_no_values = values in ([], self.slots[:1]) and values != self.slots
+        return has_no_values and not (self.are_linked or self.are_priced or self.heads[0].tag == "tr")
 
     @cached_property
-    def slots(self) -> list[list[str]]:
-        """For each place that most rows have a text in, and not all the same one, those texts."""
-        places: dict[str, list[str]] = defaultdict(list)
-        for row in self.sample:
-            for place, text in self.texts[row].items():
-                places[place].append(text)
-        usual = (texts for texts in places.values() if len(texts) >= max(2, 0.7 * len(self.sample)))
-        return [texts for texts in usual if len(set(texts)) > 1]
+    def share(self) -> float:
+        """Of the page's text."""
+        length = sum(map(self.page.length, self.sample)) * len(self.nodes) / len(self.sample)
+        return min(1, length / self.page.whole_length)
+
+    @property
+    def is_at_edge(self) -> bool:
+        return self.page.is_at_edge(self.heads[0])
+
+    @property
+    def is_listing(self) -> bool:
+        """A menu repeats too, but holds one short text a row."""
+        is_rich = (
+            len(self.slots) > 1 or self.are_priced or self.is_paged or self.page.length(self.nodes[0]) > 40
+        )
+        return is_rich and not self.is_at_edge
+
+    @cached_property
+    def richness(self) -> dict[str, float]:
+        """The signs that are quick to tell, of rows that have slots."""
+        length = sum(min(sum(map(len, texts)) / len(texts), 80) for texts in self.slots)
+        return {
+            "rows": math.log(math.log2(max(2, len(self.nodes)))),
+            "texts in a row": math.log(min(max(len(self.slots), 1 + self.are_priced), 6)),
+            "length of a row": math.log(math.log2(2 + length)),
+            "priced": self.are_priced,
+            "at the edge": self.is_at_edge,
+        }
+
+    @cached_property
+    def features(self) -> dict[str, float]:
+        first = self.heads[0]
+        openings = [next(iter(self.page.texts(row).values()), "") for row in self.sample]
+        return self.richness | {
+            "share of the text": math.log(0.2 + math.sqrt(self.share)),
+            "linked": self.are_linked,
+            "headed": self.are_headed,
+            "pictured": most(self.sample, lambda row: row.css_first("img")),
+            "by the pager": self.is_paged,
+            "in the main part": self.page.is_in_main(first),
+            "questions": sum(text.endswith(("?", "？")) for text in openings) > len(openings) / 2,
+            "priced and linked": self.are_priced and self.are_linked,
+            "only words": self.are_only_words,
+            "runs of siblings": self.has_siblings,
+            "sections": most(self.sample, lambda row: self.page.length(row) > 600),
+            "named as items": first.tag == "article" or bool(_NAMED_AN_ITEM.search(name_words(first))),
+        }
+
+    def overlaps(self, other: "Rows") -> bool:
+        """Whether the two are the same list, cut in different ways."""
+        return self.reaches_into(other) or other.reaches_into(self)
+
+    def reaches_into(self, other: "Rows") -> bool:
+        parent = other.heads[0].parent
+        boxes = {parent.mem_id} if other.has_siblings and parent else other.ids
+        return any(box.mem_id in boxes for node in self.heads[:_SAMPLE] for box in (node, *ancestors(node)))
 
 
-@dataclass
-class _Texts:
-    """The texts of rows by their place in the row, each row's worked out once."""
+def is_a_sentence(text: str) -> bool:
+    return len(text) >= 100 or (len(text) >= 40 and text[-1] in ".!?:") or text.endswith(("。", "！"))
 
-    known: dict[int, dict[str, str]] = field(default_factory=dict)
 
-    def __getitem__(self, row: LexborNode) -> dict[str, str]:
-        if row.mem_id not in self.known:
-            self.known[row.mem_id] = _texts(row)
-        return self.known[row.mem_id]
+def rows_at(page: LexborNode, selector: str) -> Rows | None:
+    heads = list({node.mem_id: node for node in page.css(selector)}.values())
+    return Rows(_Page(page), heads, selector=selector) if heads else None
 
 
 def likely_rows(page: LexborNode, pager: LexborNode | None = None) -> Iterator[Rows]:
     """The likeliest first. `pager` is the link to the next page, which tends to stand by the main list."""
-    layout, texts = PageLayout(page), _Texts()
-    alike = (_without_strangers(nodes, texts, layout) for nodes in _repeats(page))
-    groups = [_Group(nodes, texts) for nodes in _distinct(alike)] + list(_runs_of_siblings(page, texts))
-    for group in groups:
-        group.score = _richness(group) * (0.1 if group.slots and layout.is_at_edge(group.heads[0]) else 1)
-    finalists = nlargest(
-        _FINALISTS, (group for group in groups if group.score), key=lambda group: group.score
+    found = candidates(page, pager)
+    for rows, features in found.items():
+        rows.score = weights.score(weights.load("lists"), features)
+    for rows in sorted(found, key=lambda rows: -rows.score):
+        if selector := _selector_of(rows):
+            heads = rows.heads if rows.has_siblings else page.css(selector)
+            yield Rows(rows.page, heads, rows.has_siblings, selector, rows.score, rows.is_paged)
+
+
+def candidates(root: LexborNode, pager: LexborNode | None) -> dict[Rows, weights.Features]:
+    """The page's richest groups of like elements, each with the signs for and against it."""
+    page, levels = _Page(root), list(_levels(root))
+    alike = _distinct(_without_strangers(nodes, page) for nodes in _repeats(levels))
+    groups = [*(Rows(page, nodes) for nodes in alike), *_runs_of_siblings(levels, page)]
+    varying = [rows for rows in groups if rows.slots]
+    richest = nlargest(_FINALISTS, varying, key=_richness)
+    # The tiles that are on sale have a class and a text more than the others, but are no list.
+    finalists = list(dict.fromkeys(_whole_grid(rows, varying) for rows in richest))
+    for rows in finalists:
+        rows.is_paged = pager is not None and page.share_near(rows.heads, pager) > 0.5
+    return {rows: rows.features | _beside(rows, finalists) for rows in finalists}
+
+
+def _richness(rows: Rows) -> float:
+    return sum(rows.richness.values()) - 3 * rows.is_at_edge
+
+
+def _whole_grid(part: Rows, groups: Sequence[Rows]) -> Rows:
+    """The widest group that adds only rows of the same kind, from the same boxes."""
+
+    def boxes(rows: Rows) -> set[int]:
+        return {box.mem_id for node in rows.heads for box in islice(ancestors(node), 1, 2)}
+
+    def is_of_a_kind(row: LexborNode) -> bool:
+        return part.page.fills(row, part.usual) or (part.are_priced and part.page.is_a_tile(row))
+
+    wider = [
+        whole for whole in groups if part.ids < whole.ids and not (whole.has_siblings or part.has_siblings)
+    ]
+    for whole in sorted(wider, key=lambda whole: -len(whole.heads)):
+        others = [row for row in whole.heads[:_MOST_ROWS_COMPARED] if row.mem_id not in part.ids]
+        if (
+            len(whole.slots) >= min(2, len(part.slots))
+            and boxes(whole) == boxes(part)
+            and all(map(is_of_a_kind, others))
+        ):
+            return whole
+    return part
+
+
+def _beside(rows: Rows, others: Sequence[Rows]) -> dict[str, float]:
+    """The signs that show only beside the other candidates."""
+    wider = [other for other in others if rows.ids < other.ids and other.has_siblings == rows.has_siblings]
+    around = [other for other in others if len(other.heads) == len(rows.heads) and other.share > rows.share]
+    return {
+        "holds cards": any(_holds_cards(rows, other) for other in others),
+        "part of a list": any(
+            other.is_paged == rows.is_paged and other.usual & rows.usual for other in wider
+        ),
+        "part of each row": any(lie_within(rows.heads[:3], other.heads[:3]) for other in around),
+        "shares a class": bool(set.intersection(*(set(classes(node)) for node in rows.heads))),
+    }
+
+
+def _holds_cards(outer: Rows, inner: Rows) -> bool:
+    """Whether the outer ones are only the lines of a grid, or the sections of a list."""
+    return (
+        len(inner.heads) >= 1.5 * len(outer.heads)
+        and len(inner.slots) > 1
+        and inner.are_linked
+        and (inner.are_headed or inner.are_priced or bool(inner.features["pictured"]))
+        and inner.share > 0.7 * outer.share
+        and inner.reaches_into(outer)
     )
-    for group in finalists:
-        group.is_paged = pager is not None and layout.share_near(group.heads, pager) > 0.5
-        group.score *= _prominence(group, layout)
-    for outer, inner in permutations(finalists, 2):
-        if outer.score > inner.score > outer.score / 4 and _holds_cards(outer, inner, layout):
-            outer.score = 0.9 * inner.score
-    for group in sorted(_widest(finalists, pager), key=lambda group: -group.score):
-        is_rich = (
-            len(group.slots) > 1 or group.are_priced or group.is_paged or layout.length(group.nodes[0]) > 40
+
+
+def _selector_of(rows: Rows) -> str | None:
+    """It leaves out advertisements. If nothing tells the rows from a banner among them, it takes the banner too."""
+    root, heads = rows.page.page, rows.heads
+    selector = selector_for(root, heads)
+    if rows.has_siblings:
+        return selector
+    if not selector:
+        parents = {parent.mem_id: parent for node in heads if (parent := node.parent)}
+        kin = [node for parent in parents.values() for node in children(parent) if node.tag == heads[0].tag]
+        selector = selector_for(root, kin) if len(heads) < len(kin) <= 1.25 * len(heads) else None
+    marks = list(filter(None, map(_paid_mark, heads[:_MOST_ROWS_COMPARED])))
+    # A mark on most rows means something else.
+    if selector and len(marks) <= len(heads) / 2:
+        unpaid = selector + "".join(f":not({mark})" for mark in dict.fromkeys(marks))
+        return unpaid if len(root.css(unpaid)) > 1 else selector
+    return selector
+
+
+def _paid_mark(row: LexborNode) -> str | None:
+    """The selector of what marks the row as an advertisement, if anything does."""
+
+    def paid_class(node: LexborNode) -> str:
+        return next(
+            (f".{name}" for name in paid_classes(attribute(node, "class")) if PLAIN_NAME.fullmatch(name)), ""
         )
-        is_at_edge = layout.is_at_edge(group.heads[0])
-        if found := selector_for(page, group.heads) or _selector_with_strangers(page, group):
-            heads = list({node.mem_id: node for node in page.css(found)}.values())
-            nodes = group.nodes if group.has_siblings else heads
-            yield _without_advertisements(
-                page,
-                Rows(
-                    found,
-                    nodes,
-                    group.score,
-                    group.has_siblings,
-                    is_at_edge,
-                    is_rich,
-                    heads,
-                    group.length(layout) / layout.whole_length,
-                    group.is_paged,
-                ),
-            )
 
-
-def _selector_with_strangers(page: LexborNode, group: _Group) -> str | None:
-    """Where nothing tells the rows from a banner among them, the rows and the banner are better than nothing."""
-    parents = {parent.mem_id: parent for node in group.heads if (parent := node.parent)}
-    kin = [node for parent in parents.values() for node in children(parent) if node.tag == group.heads[0].tag]
-    is_close = len(group.heads) < len(kin) <= 1.25 * len(group.heads) and not group.has_siblings
-    return selector_for(page, kin) if is_close else None
+    for name, value in row.attributes.items():
+        if re.fullmatch(r"data-(is-)?(sponsored|promoted|ad)", name) and (value or "") in ("", "true", "1"):
+            return f"[{name}='{value}']" if value else f"[{name}]"
+    if paid_class(row) or not has_paid_label(row.text(separator="\n")):
+        return paid_class(row)
+    for node in islice(descendants(row), 1, _NODES_PER_ROW):
+        is_label = has_paid_label(own_text(node)) and not is_hidden(node) and not attribute(node, "rel")
+        if is_label and (words := having_text(node)):
+            own = "".join(f".{name}" for name in classes(node)[:1])
+            return f":has({paid_class(node) or f'{node.tag}{own}{words}'})"
+    return None
 
 
 def is_table_head(node: LexborNode) -> bool:
@@ -192,8 +338,7 @@ def _is_bold_label(cell: LexborNode) -> bool:
     return bold == cell.text().strip() and not cell.css_first("a[href], img") and not re.search(r"\d", bold)
 
 
-def _levels(page: LexborNode) -> Iterator[tuple[LexborNode, int, list[LexborNode]]]:
-    """Each element, a number for the path of tags that leads to it, and its children."""
+def _levels(page: LexborNode) -> Iterator[_Level]:
     level = [(page, 0)]
     for _ in range(MAX_DEPTH):
         parents, level = level, []
@@ -203,10 +348,10 @@ def _levels(page: LexborNode) -> Iterator[tuple[LexborNode, int, list[LexborNode
             yield parent, path, inner
 
 
-def _repeats(page: LexborNode) -> list[list[LexborNode]]:
+def _repeats(levels: Iterable[_Level]) -> list[list[LexborNode]]:
     """Elements that share a parent, or a path and a class. Grids part their rows among several parents."""
     groups: dict[tuple[object, ...], list[LexborNode]] = defaultdict(list)
-    for parent, path, inner in _levels(page):
+    for parent, path, inner in levels:
         kin = (parent.parent and parent.parent.mem_id, parent.tag, *classes(parent)[:1])
         for node in filter(_may_be_a_row, inner):
             groups[parent.mem_id, node.tag].append(node)
@@ -231,30 +376,29 @@ def _distinct(groups: Iterable[list[LexborNode]]) -> list[list[LexborNode]]:
     return list({tuple(node.mem_id for node in group): group for group in groups if len(group) > 1}.values())
 
 
-def _any_classes(node: LexborNode) -> list[str]:
+def _any_classes(node: LexborNode) -> Sequence[str]:
     """The telling ones, if it has some."""
     return classes(node) or attribute(node, "class").split()
 
 
-def _without_strangers(nodes: list[LexborNode], texts: _Texts, layout: PageLayout) -> list[LexborNode]:
+def _without_strangers(nodes: list[LexborNode], page: _Page) -> list[LexborNode]:
     """Beside its rows, a list's box often holds a caption, a pager or a banner."""
     nodes = [node for node in nodes if node.text().strip()]
     if not 2 < len(nodes) <= _MOST_ROWS_COMPARED:
         return nodes
-    counts = Counter(place for node in nodes for place in texts[node])
-    usual = {place for place, count in counts.items() if count > len(nodes) / 2}
-    shapes = Counter(map(_shape, nodes))
+    usual, shapes = page.usual_places(nodes), Counter(map(_shape, nodes))
     alike = [
         node
         for node in nodes
-        if len(usual & texts[node].keys()) >= 0.4 * len(usual)
+        if page.fills(node, usual)
+        or (page.is_a_tile(node) and page.is_a_tile(nodes[len(nodes) // 2]))
         or (shapes[_shape(node)] > len(nodes) / 2 and classes(node) and node.css_first("a[href]"))
     ]
     # A table's head, or its last line, is known by having no link where all the rows have one.
     linked = [node for node in alike if node.css_first("a[href]")]
     if len(linked) > 3 and ids_of(alike[1:-1]) <= ids_of(linked):
         alike = [node for node in alike if node.css_first("a[href]") or looks_like_money(node.text())]
-    central = [node for node in alike if not layout.is_at_edge(node)]
+    central = [node for node in alike if not page.is_at_edge(node)]
     return central if len(central) > 1 else alike
 
 
@@ -262,22 +406,21 @@ def _shape(node: LexborNode) -> tuple[object, ...]:
     return node.tag, *classes(node)[:1], len(children(node)) if node.tag == "tr" else 0
 
 
-def _runs_of_siblings(page: LexborNode, texts: _Texts) -> Iterator[_Group]:
+def _runs_of_siblings(levels: Iterable[_Level], page: _Page) -> Iterator[Rows]:
     """Records without a box of their own, such as a <dt> and its <dd>, or a heading and its paragraphs."""
-    for _, _, inner in _levels(page):
+    for _, _, inner in levels:
         places: dict[tuple[object, ...], list[int]] = defaultdict(list)
         for place, node in enumerate(inner if len(inner) > 5 else []):
             if node.text().strip() and not is_table_head(node):
                 places[_shape(node)].append(place)
-        repeated = [found for found in places.values() if len(found) > 2]
-        repeated = _from_first_of_a_record(repeated, inner)
+        repeated = _from_first_of_a_record([found for found in places.values() if len(found) > 2], inner)
         if repeated and _are_spaced(repeated[0]):
-            alone, *later = (_Group([inner[place] for place in found], texts) for found in repeated)
-            group = _Group(alone.heads, texts, has_siblings=True)
-            if 0 < len(alone.slots) < len(group.slots) and not any(
+            alone, *later = (Rows(page, [inner[place] for place in found]) for found in repeated)
+            runs = Rows(page, alone.heads, has_siblings=True)
+            if 0 < len(alone.slots) < len(runs.slots) and not any(
                 _are_rows_too(each, alone) for each in later
             ):
-                yield group
+                yield runs
 
 
 def _from_first_of_a_record(repeated: list[list[int]], inner: Sequence[LexborNode]) -> list[list[int]]:
@@ -296,7 +439,7 @@ def _are_spaced(places: Sequence[int]) -> bool:
     return gaps[0] > 1 and gaps[len(gaps) // 2] <= _LONGEST_RECORD
 
 
-def _are_rows_too(later: _Group, first: _Group) -> bool:
+def _are_rows_too(later: Rows, first: Rows) -> bool:
     """As when rows alternate between two colours, or posts stand under their dates."""
     if len(later.slots) < 2:
         return False
@@ -310,90 +453,6 @@ def _are_rows_too(later: _Group, first: _Group) -> bool:
     )
 
 
-def _richness(group: _Group) -> float:
-    if not (slots := group.slots):
-        return 0
-    length = sum(min(sum(map(len, texts)) / len(texts), 80) for texts in slots)
-    score = (
-        math.log2(len(group.nodes)) * min(max(len(slots), 2 * group.are_priced), 6) * math.log2(2 + length)
-    )
-    # Of a card and the grid cell around it, the one with a name gives the better selector.
-    is_named = set.intersection(*(set(classes(node)) for node in group.heads[:_MOST_ROWS_COMPARED]))
-    return (
-        score
-        * (2 if group.are_priced else 1)
-        * (1.1 if is_named else 1)
-        * (0.85 if group.has_siblings else 1)
-    )
-
-
-def _prominence(group: _Group, layout: PageLayout) -> float:
-    """The main list takes up much of the page, stands by the pager, and its rows lead to pages of their own."""
-    signs = [(group.are_linked, 1.5), (group.are_headed, 1.25), (group.is_paged, 1.6)]
-    share = min(1, group.length(layout) / layout.whole_length)
-    return (0.2 + math.sqrt(share)) * math.prod(weight for is_so, weight in signs if is_so)
-
-
-def _holds_cards(outer: _Group, inner: _Group, layout: PageLayout) -> bool:
-    """Whether the outer ones are only the lines of a grid, or the sections of a list."""
-    return (
-        len(inner.heads) >= 1.5 * len(outer.heads)
-        and len(inner.slots) > 1
-        and inner.are_linked
-        and (inner.are_headed or inner.are_priced or most(inner.sample, lambda row: row.css_first("img")))
-        and not outer.has_siblings
-        and inner.length(layout) > 0.7 * outer.length(layout)
-        and most(inner.heads[:_MOST_ROWS_COMPARED], partial(_lies_in, ids_of(outer.heads)))
-    )
-
-
-def _widest(groups: Sequence[_Group], pager: LexborNode | None) -> list[_Group]:
-    """The rows that are on sale, or pinned, have a class and a text more than the others, but are no list."""
-    kept: list[tuple[_Group, set[int]]] = []
-    for group in sorted(groups, key=lambda group: -len(group.heads)):
-        own = ids_of(group.heads)
-        wider = [other for other, ids in kept if own < ids and other.has_siblings == group.has_siblings]
-        for whole in wider:
-            if pager and _is_parted_by(pager, group, whole):
-                whole.score = min(whole.score, group.score / 2)
-        fitting = next(
-            (each for each in wider if each.score >= 0.6 * group.score and _are_of_a_kind(group, each)), None
-        )
-        if fitting:
-            fitting.score = max(fitting.score, group.score)
-        else:
-            kept.append((group, own))
-    return [group for group, _ in kept]
-
-
-def _is_parted_by(pager: LexborNode, part: _Group, whole: _Group) -> bool:
-    """Whether the box of the pager and these rows leaves out the others, which are then a teaser in the same style."""
-    box = common_box(pager, part.heads[0], part.heads[-1])
-    inside = [node for node in whole.heads if _lies_in({box.mem_id}, node)]
-    return part.is_paged and len(inside) == len(part.heads) > len(whole.heads) / 2
-
-
-def _are_of_a_kind(part: _Group, whole: _Group) -> bool:
-    own = ids_of(part.heads)
-    others = (row for head, row in zip(whole.heads, whole.nodes, strict=True) if head.mem_id not in own)
-    return all(
-        len(part.usual & whole.texts[row].keys()) >= 0.4 * len(part.usual)
-        for row in islice(others, _MOST_ROWS_COMPARED)
-    )
-
-
-def _lies_in(boxes: set[int], node: LexborNode) -> bool:
-    return any(box.mem_id in boxes for box in ancestors(node))
-
-
-def _without_advertisements(page: LexborNode, rows: Rows) -> Rows:
-    if rows.has_siblings or not (marks := advertisement_marks(rows.nodes[:_MOST_ROWS_COMPARED])):
-        return rows
-    selector = rows.selector + "".join(f":not({mark})" for mark in marks)
-    nodes = page.css(selector)
-    return replace(rows, selector=selector, nodes=nodes, heads=nodes) if len(nodes) > 1 else rows
-
-
 def _texts(row: LexborNode) -> dict[str, str]:
     """By place. What repeats within a row counts once, or a row of cards would beat the cards."""
     places = {row.mem_id: ""}
@@ -405,20 +464,9 @@ def _texts(row: LexborNode) -> dict[str, str]:
         inner = children(node)
         has_columns = node.tag == "tr" and not all(_is_a_card(cell) for cell in inner if cell.text().strip())
         for position, child in enumerate(inner):
-            name = position if has_columns else _any_classes(child)[:1]
+            name = position if has_columns else "".join(_any_classes(child)[:1])
             unnamed = position if not name and not children(child) else ""
             # One row's title may be bold, and the next one's not.
             is_style = child.tag in ("b", "strong", "font") and len(inner) == 1 and not text
-            places[child.mem_id] = place if is_style else f"{place}/{child.tag}{name}{unnamed}"
+            places[child.mem_id] = place if is_style else f"{place}/{child.tag}.{name}.{unnamed}"
     return texts
-
-
-def _lies_within(inner: Sequence[LexborNode], outer: Sequence[LexborNode]) -> bool:
-    boxes = ids_of(outer)
-    return any(each.mem_id in boxes for node in inner[:_SAMPLE] for each in (node, *ancestors(node)))
-
-
-def _shares_a_parent(one: Rows, other: Rows) -> bool:
-    run, rest = (one, other) if one.has_siblings else (other, one)
-    parent = run.heads[0].parent
-    return parent is not None and _lies_within(rest.heads, [parent])

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 from itertools import islice, takewhile
 from typing import Any
 
@@ -26,12 +27,15 @@ _LAYOUT = re.compile(
 # These come and go with an item's place or condition, so a selector that names one loses rows later.
 _STATE = re.compile(
     r"(.*[_-])?(active|selected|first|last|odd|even|hidden|visible|loaded|disabled|featured|on-?sale"
-    r"|alt|(non)?sticky|(un)?read|in[_-]?stock|out[_-]?of[_-]?stock|sold[_-]?out|(un)?available)",
+    r"|alt|(non)?sticky|(un)?read|in[_-]?stock|out[_-]?of[_-]?stock|sold[_-]?out|(un)?available|purchasable|taxable)"
+    r"|product[_-](type|cat|tag)-.*",
     re.IGNORECASE,
 )
-_GENERATED = re.compile(r"(css|sc|jsx|svelte)-.*|.*\d{3}.*|.*\d[A-Za-z]+\d.*|.*[_-]\d+")
-# CSS modules end a name with a hash, which changes with each build of the site.
-_HASHED = re.compile(r"([A-Za-z][\w-]*?__+)(?=.*(\d|[A-Z].*[A-Z]))[\w-]{5,6}", re.ASCII)
+_GENERATED = re.compile(r"(css|sc|jsx|svelte)-.*|.*-sc-.*|.*\d{3}.*|.*\d[A-Za-z]+\d.*|.*[_-]\d+")
+# CSS modules and styled components end a name with a hash, which changes with each build of the site.
+_HASHED = re.compile(
+    r"([A-Za-z][\w-]*?(?:__+|-sc-))((?=.*(\d|[A-Z].*[A-Z]))[\w-]{5,6}|\w{6,8}-\d+)", re.ASCII
+)
 _NAMING_ATTRIBUTES = ("itemprop", "data-testid", "data-test", "data-qa", "data-field", "data-label")
 _TELLING_TAGS = {"h1", "h2", "h3", "h4", "h5", "h6", "time", "article", "main", "tbody", "del", "ins", "s"}
 _NEAR_ANCESTORS = 5
@@ -46,13 +50,17 @@ def escaped(text: str) -> str:
     return re.sub(r"([.^$*+?{}\[\]\\|()])", r"\\\1", text)
 
 
-def classes(node: LexborNode) -> list[str]:
+def classes(node: LexborNode) -> tuple[str, ...]:
     """Those that say what the element is, rather than how it looks or which build made it."""
-    return [
-        name
-        for name in attribute(node, "class").split()
-        if _is_lasting(name) and not _LAYOUT.fullmatch(name) and not _STATE.fullmatch(name)
-    ]
+    return _telling(attribute(node, "class"))
+
+
+@lru_cache(maxsize=8192)
+def _telling(classes: str) -> tuple[str, ...]:
+    # Beside a styled component's name stands a class of random letters.
+    own = re.sub(r"(?<!\S)[a-zA-Z]{5,7}(?!\S)", "", classes) if re.search(r"\bsc-", classes) else classes
+    lasting = filter(_is_lasting, own.split())
+    return tuple(name for name in lasting if not _LAYOUT.fullmatch(name) and not _STATE.fullmatch(name))
 
 
 def names(node: LexborNode) -> list[str]:
@@ -86,9 +94,12 @@ def selectors_within(row: LexborNode, node: LexborNode) -> Iterator[tuple[int, s
             yield from ((1, f"{outer} {inner}") for inner in [*own[:2], node.tag])
     yield 2, str(node.tag)
     yield from ((3, f".{name}") for name in attribute(node, "class").split() if _is_dull(name, node))
-    if label := _label_before(node):
-        yield 3, f"{label} + {node.tag}"
+    if label := label_before(node):
+        yield 3, f"{'dt' if node.tag == 'dd' else 'th'}:lexbor-contains('{label}') + {node.tag}"
     yield 4, _positioned(node)
+    # Where a sale puts the former price first, what is paid is the last.
+    if any(elder.tag == node.tag for elder in _elder_siblings(node)):
+        yield 5, f"{node.tag}:last-of-type"
     if between:
         yield 5, f"{_positioned(between[-1])} {node.tag}"
         yield 6, " > ".join(map(_positioned, [*reversed(between[:_NEAR_ANCESTORS]), node]))
@@ -205,11 +216,11 @@ def _elder_siblings(node: LexborNode) -> Iterator[LexborNode]:
         elder = elder.prev
 
 
-def _label_before(node: LexborNode) -> str | None:
+def label_before(node: LexborNode) -> str:
+    """The words of the <th> or <dt> that names a cell or a definition."""
     label = next(_elder_siblings(node), None) if node.tag in ("td", "dd") else None
-    if label and label.tag in ("th", "dt") and re.fullmatch(r"[\w .:()/-]{1,40}", text := own_text(label)):
-        return f"{label.tag}:lexbor-contains('{text}')"
-    return None
+    text = own_text(label) if label and label.tag in ("th", "dt") else ""
+    return text if re.fullmatch(r"[\w .:()/-]{1,40}", text) else ""
 
 
 def _positioned(node: LexborNode) -> str:

@@ -6,8 +6,7 @@ from dataclasses import replace
 from itertools import islice, takewhile
 from typing import Any
 
-from scrapewatch.assist.guess.chosen import Fields, best
-from scrapewatch.assist.guess.columns import Column
+from scrapewatch.assist.guess.columns import Column, Fields, best
 from scrapewatch.assist.guess.selectors import escaped, most
 from scrapewatch.reading.elements import ancestors, descendants, ids_of
 from scrapewatch.reading.page import hiding_mark, is_hidden
@@ -76,8 +75,9 @@ def _is_vague(column: Column) -> bool:
 
 
 def _warns_only(column: Column) -> bool:
-    """ "Only 4 left" on some rows says nothing of the others."""
-    return column.coverage < 1 and bool(column.filled) and all(map(_is_a_warning, column.filled))
+    """A warning on some rows says nothing of the others, and neither does "Pre-order" on a few."""
+    test = read_stock if column.coverage < 0.5 else _is_a_warning
+    return column.coverage < 1 and bool(column.filled) and all(map(test, column.filled))
 
 
 def _is_a_warning(text: str) -> bool:
