@@ -39,6 +39,7 @@ _LISTS = (
     ("<dl>{}</dl>", '<dt><a href="/{n}">{name}</a></dt><dd>£{price}</dd>'),
     ("<table><tr><th>Name<th>Place<th>Level{}</table>", "<tr><td>{name}<td>{word}<td>{price}"),
     ("<table><tr><th>Code<th>Item<th>Price{}</table>", "<tr><td>K{n}<td>{name}<td>£{price}"),
+    ("<table><tr><th>Name<th>Rate{}</table>", "<tr><td>{word}<td>{price}"),
 )
 _OFFERS = (
     '<p class="price">£{price}</p>',
@@ -73,14 +74,15 @@ def made_up_pages() -> Iterator[tuple[str, str]]:
     bodies += [("listing", box.format(filled(row, times))) for (box, row), times in product(_LISTS, (3, 12))]
     bodies += [("listing", filled(card, 2)) for card in _CARDS]
     bodies += [("listing", filled(card, 4) + filled(part, 8)) for card, part in product(_CARDS, _TEXTS[::2])]
+    bodies += [("listing", filled(_TEXTS[1], 2) + box.format(filled(row, 30))) for box, row in _LISTS]
     for times in (4, 12, 30):
         records = filled('{{"id": {n}, "title": "{name}", "price": {price}}},', times).rstrip(",")
         script = f'<script type="application/json" id="state">{{"results": [{records}]}}</script>'
         bodies += [("listing", script), ("listing", filled(_TEXTS[0]) + script)]
     bodies += [("text", filled(_TEXTS[2], 9) + box.format(filled(row, 4))) for box, row in _LISTS[6:]]
     for offer in _OFFERS:
-        others = f"<section><h2>More from us</h2>{filled(_CARDS[0], 5)}</section>"
-        extras = ("", f"<table>{filled(_SPECIFICATION, 8)}</table>", others)
+        others = [f"<section><h2>More from us</h2>{filled(card, 6)}</section>" for card in _CARDS]
+        extras = ("", f"<table>{filled(_SPECIFICATION, 8)}</table>", *others)
         bodies += [("product", filled(offer) + extra) for extra in extras]
     for (kind, body), frame in product(bodies, _FRAMES):
         title = words(2)

@@ -9,13 +9,13 @@ from urllib.parse import urlsplit
 
 from selectolax.lexbor import LexborNode
 
-from scrapewatch.assist.guess.rows import Rows, is_a_sentence
+from scrapewatch.assist.guess.rows import Rows, is_a_sentence, is_table_head
 from scrapewatch.assist.guess.selectors import most
 from scrapewatch.formats.product import Product
 from scrapewatch.formats.product.vocabulary import BUY
 from scrapewatch.reading import weights
 from scrapewatch.reading.data import things_by_type
-from scrapewatch.reading.elements import attribute, children, ids_of, own_text
+from scrapewatch.reading.elements import attribute, children, common_box, ids_of, own_text
 from scrapewatch.reading.next_page import PageLinks
 from scrapewatch.reading.page import PageLayout, name_words
 from scrapewatch.values.prices import looks_like_money
@@ -165,7 +165,10 @@ def list_signs(rows: Rows | None, is_in_the_data: bool) -> Signs:
         return {"no rows": 1, "priced rows in the data": is_in_the_data}
     count = _scaled(len(rows.heads), 3) * (rows.are_priced or not rows.is_at_edge)
     is_a_table = rows.heads[0].tag == "tr"
-    has_two_cells = is_a_table and len(children(rows.heads[0])) == 2
+    has_a_head = is_a_table and any(
+        map(is_table_head, common_box(rows.heads[0].parent or rows.heads[0]).css("tr")[:2])
+    )
+    has_two_cells = is_a_table and not has_a_head and len(children(rows.heads[0])) == 2
     values = [texts for texts in rows.slots if not most(texts, is_a_sentence)]
     own = ("priced", "linked", "pictured", "at the edge", "questions", "only words", "sections")
     return {f"rows: {name}": rows.features[name] for name in own} | {
