@@ -2,18 +2,21 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from typing import TYPE_CHECKING
 
 from scrapewatch.cli.output import console
-from scrapewatch.crawl.context import Progress as OnProgress
 from scrapewatch.model.clock import Clock
 from scrapewatch.model.wording import counted
+
+if TYPE_CHECKING:
+    from scrapewatch.crawl.context import Progress as OnProgress
 
 _SECONDS_BETWEEN_LOG_LINES = 10
 
 
 @contextmanager
-def showing_progress() -> Iterator[OnProgress]:
+def showing_progress() -> Iterator["OnProgress"]:
     """A live line for each source in a terminal; in a log, a line now and then."""
     if not sys.stderr.isatty():
         yield _LogLines(Clock())
@@ -30,6 +33,10 @@ def showing_progress() -> Iterator[OnProgress]:
             display.update(tasks[source], description=_line(source, pages, rows))
 
         yield show
+
+
+def showing_status(text: str) -> AbstractContextManager[object]:
+    return console(stderr=True).status(text) if sys.stderr.isatty() else nullcontext()
 
 
 class _LogLines:

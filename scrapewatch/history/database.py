@@ -3,11 +3,11 @@
 import sqlite3
 import threading
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from filelock import FileLock, Timeout
 
@@ -35,7 +35,7 @@ class History:
 
     @cached_property
     def database(self) -> "Database":
-        """The same connection, through sqlite-utils. A plain scrape does without it, to save the import."""
+        """The same connection, through sqlite-utils. Only migrations and checks need it, and it is slow to import."""
         from sqlite_utils import Database  # noqa: PLC0415
 
         return Database(self.db, recursive_triggers=False, execute_plugins=False)
@@ -81,6 +81,11 @@ class History:
         with self.db:
             self.db.execute("BEGIN IMMEDIATE")
             yield
+
+    def query(
+        self, sql: str, arguments: Sequence[object] | Mapping[str, object] = ()
+    ) -> Iterator[dict[str, Any]]:
+        return map(dict, self.db.execute(sql, arguments))
 
     def check_format(self) -> None:
         if self._pragma("application_id") != APPLICATION_ID:

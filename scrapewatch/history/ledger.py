@@ -47,7 +47,7 @@ def entries(history: History, *, unacknowledged: bool = False) -> list[LedgerEnt
     query = """SELECT ledger.id, name AS source, started, generation, baseline_rows, changes FROM ledger
                JOIN sources ON sources.id = ledger.source JOIN runs ON runs.id = run
                WHERE acknowledged = 0 OR NOT ? ORDER BY run, name"""
-    return [LedgerEntry(**row) for row in history.database.query(query, [unacknowledged])]
+    return [LedgerEntry(**row) for row in history.query(query, [unacknowledged])]
 
 
 def acknowledge(history: History, entry: LedgerEntry) -> None:

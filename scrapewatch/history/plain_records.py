@@ -34,7 +34,7 @@ def items(history: History, source: str) -> list[Record]:
             "_first_seen": datetime.fromisoformat(row["first_seen"]),
             "_last_seen": datetime.fromisoformat(row["last_seen"]),
         }
-        for row in history.database.view("current_items").rows_where("source = ?", [source], order_by="item")
+        for row in history.query("SELECT * FROM current_items WHERE source = ? ORDER BY item", [source])
     ]
 
 
@@ -62,7 +62,7 @@ def points(history: History, source: str, key: object, field: str) -> list[Recor
             "value": from_json(row["value"]),
             "currency": row["currency"],
         }
-        for row in history.database.query(_POINTS, [source, field])
+        for row in history.query(_POINTS, [source, field])
     ]
     if not found:
         raise SettingsError(f"`{source}` has no values of `{field}`", advice="list the field in its `track`")

@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from itertools import groupby
-from typing import Any, Literal
+from typing import Literal
 
 import msgspec
 
@@ -54,13 +54,13 @@ _COUNTS = (
 
 
 def shapes(history: History) -> dict[str, Shape]:
-    rows = history.database.table("sources").rows_where("NOT removed", order_by="name")
+    rows = history.db.execute("SELECT name, shape FROM sources WHERE NOT removed ORDER BY name")
     return {row["name"]: msgspec.json.decode(row["shape"], type=Shape) for row in rows}
 
 
 def runs(history: History) -> list[Run]:
     """Oldest first."""
-    rows = history.database.query(
+    rows = history.db.execute(
         """SELECT checks.*, name, started FROM checks
            JOIN sources ON sources.id = source JOIN runs ON runs.id = run
            WHERE NOT removed ORDER BY run, name"""
@@ -69,7 +69,7 @@ def runs(history: History) -> list[Run]:
     return [_run(list(checks), doubts.get(run, [])) for run, checks in groupby(rows, lambda row: row["run"])]
 
 
-def _run(rows: list[dict[str, Any]], doubts: list[LoggedDoubt]) -> Run:
+def _run(rows: list[sqlite3.Row], doubts: list[LoggedDoubt]) -> Run:
     pruned = frozenset(row["name"] for row in rows if row["stored"] and not row["snapshot"])
     return Run(
         rows[0]["run"],
@@ -80,7 +80,7 @@ def _run(rows: list[dict[str, Any]], doubts: list[LoggedDoubt]) -> Run:
     )
 
 
-def _check(row: dict[str, Any]) -> Check:
+def _check(row: sqlite3.Row) -> Check:
     return Check(
         source=row["name"],
         door=row["door"],
@@ -95,7 +95,7 @@ def _check(row: dict[str, Any]) -> Check:
     )
 
 
-def _failure(row: dict[str, Any]) -> Failure:
+def _failure(row: sqlite3.Row) -> Failure:
     advice = row["failure_advice"] or ""
     cause = row["failure_message"].removesuffix(f"; {advice}")
     return Failure(row["failure_class"], cause, advice, row["failure_status"])
@@ -139,7 +139,7 @@ def _change(found: sqlite3.Row) -> LoggedChange:
 
 
 def problems(history: History, run: int, limit: int) -> list[tuple[str, Problem]]:
-    rows = history.database.query(
+    rows = history.query(
         """SELECT name, key, page, field, message FROM problems JOIN sources ON sources.id = source
            WHERE run = ? AND NOT removed ORDER BY name, problems.rowid LIMIT ?""",
         [run, limit],

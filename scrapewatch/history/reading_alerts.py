@@ -11,7 +11,7 @@ _SHOWN = "FROM alert_log WHERE source NOT IN (SELECT name FROM sources WHERE rem
 
 def alerts(history: History, first_run: int, last_run: int, limit: int) -> list[LoggedAlert]:
     """The latest run's first."""
-    rows = history.database.query(
+    rows = history.query(
         f"SELECT * {_SHOWN} AND run BETWEEN ? AND ? ORDER BY run DESC, position LIMIT ?",
         [first_run, last_run, limit],
     )
@@ -37,4 +37,4 @@ def alert_count(history: History, run: int) -> int:
 def stuck_channels(history: History) -> dict[str, str]:
     """Why the last attempt failed, for each channel that still has a digest to take."""
     query = "SELECT channel, error FROM digests WHERE NOT acknowledged AND error IS NOT NULL ORDER BY rowid"
-    return {row["channel"]: row["error"] for row in history.database.query(query)}
+    return {row["channel"]: row["error"] for row in history.query(query)}

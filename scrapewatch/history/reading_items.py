@@ -72,6 +72,13 @@ def first_run(history: History, item: int) -> int:
     return int(history.db.execute("SELECT first_run FROM items WHERE id = ?", [item]).fetchone()[0])
 
 
+def state_of_items(history: History, source: str) -> tuple[int, ...]:
+    """Numbers of which one moves whenever an item gets other values or another state."""
+    ours = "SELECT {} FROM items WHERE source = (SELECT id FROM sources WHERE name = ?1)"
+    states = f"SELECT max(run) FROM states WHERE item IN ({ours.format('id')})"
+    return tuple(history.db.execute(ours.format(f"count(*), max(version), ({states})"), [source]).fetchone())
+
+
 def item_count(history: History, source: str) -> int:
     query = "SELECT count(*) FROM items WHERE source = (SELECT id FROM sources WHERE name = ?)"
     return int(history.db.execute(query, [source]).fetchone()[0])

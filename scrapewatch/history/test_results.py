@@ -41,10 +41,11 @@ def keep(history: History, results: Results) -> None:
 
 def latest_results(history: History) -> StoredResults | None:
     query = "SELECT * FROM test_details LEFT JOIN runs ON id = run ORDER BY run DESC LIMIT 1"
-    if not (details := next(history.database.query(query), None)):
+    if not (details := next(history.query(query), None)):
         return None
-    layers = history.database.table("test_counts").rows_where(
-        "run = ?", [details["run"]], order_by="layer", select="layer, passed, failed, skipped, seconds"
+    layers = history.query(
+        "SELECT layer, passed, failed, skipped, seconds FROM test_counts WHERE run = ? ORDER BY layer",
+        [details["run"]],
     )
     results = Results(
         tuple(Layer(*row.values()) for row in layers),

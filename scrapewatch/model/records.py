@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from msgspec import Struct
@@ -11,6 +12,7 @@ from scrapewatch.model.runs import ChangeKind, Check, ItemState
 from scrapewatch.model.values import Row, Value, digest
 
 CHANGE_FIELDS = ("source", "key", "kind", "field", "before", "after")
+_published = attrgetter(*CHANGE_FIELDS)
 
 
 def item_id(key: Row) -> str:
@@ -40,7 +42,8 @@ class Run:
         return sum(check.changes for check in self.checks if not check.baseline)
 
 
-@dataclass(frozen=True, slots=True)
+# Not frozen, which would take six times as long to make one.
+@dataclass(slots=True)
 class LoggedChange:
     source: str
     run: int
@@ -61,7 +64,7 @@ class LoggedChange:
     @property
     def published(self) -> Row:
         """As in the downloads and in `changes --json`."""
-        return {name: getattr(self, name) for name in CHANGE_FIELDS}
+        return dict(zip(CHANGE_FIELDS, _published(self), strict=True))
 
 
 class TrackedValue(NamedTuple):

@@ -107,12 +107,15 @@ class ReportData:
 
     @cached_property
     def recent_runs(self) -> list[Run]:
-        """Those that get a page, newest first: the day's, each source's latest, and any with changes kept."""
+        """Those that get a page, newest first: the day's, each source's latest, and any with news kept."""
         recent = {run.id for source in self.sources.values() for run, _ in source.recent}
         recent |= {run.id for run in self.day.runs}
         recent |= {doubt.run for source in self.sources.values() for doubt in source.open_doubts}
-        kept = {r.id for r in self.runs for c in r.checks if c.stored and c.source not in r.pruned}
-        return [run for run in reversed(self.runs) if run.id in recent or run.id in kept]
+        for run in self.runs:
+            kept = (check for check in run.checks if check.stored and check.source not in run.pruned)
+            if any(check.changes or check.parse_errors or run.doubts for check in kept):
+                recent.add(run.id)
+        return [run for run in reversed(self.runs) if run.id in recent]
 
     @property
     def stale_at(self) -> int:
@@ -138,7 +141,18 @@ class ReportData:
         """For each doubt, by its identity."""
         return {doubt.identity: (run, doubt) for run in self.runs for doubt in run.doubts}
 
-    @property
+    @cached_property
+    def edition(self) -> tuple[object, ...]:
+        """What differs between any two reports of different runs."""
+        return (
+            self.history.meta("lineage"),
+            self.history.generation,
+            self.latest.moment,
+            self.stale_at,
+            [*self.sources],
+        )
+
+    @cached_property
     def keyless(self) -> frozenset[str]:
         return frozenset(name for name, shape in self.shapes.items() if not shape.key)
 
@@ -151,8 +165,7 @@ class ReportData:
         first_good = next((run.id for run, check in source.checks if check.stored), 0)
         return Calendar(
             self.moments,
-            until=self.latest.moment,
-            last_checked=(source.last_good or source.run).moment,
+            until=(source.last_good or source.run).moment,
             may_forget_after=first_good if pruned and source.shape.forgets else None,
         )
 

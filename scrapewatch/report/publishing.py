@@ -9,9 +9,7 @@ from scrapewatch.history.lineage import DATABASE, write_manifest
 from scrapewatch.history.safeguards import protect_published_copy
 from scrapewatch.model.errors import InfraError
 from scrapewatch.project import Project
-from scrapewatch.report.downloads import write_downloads
-from scrapewatch.report.gather import gather
-from scrapewatch.report.pages import write_empty_report, write_pages
+from scrapewatch.report.reuse import Reuse
 from scrapewatch.report.swap import replacing
 
 
@@ -22,13 +20,11 @@ def publish(project: Project) -> Path:
         with (
             History.for_reading(project.history_file) as history,
             FileLock(project.history_file.with_name("report.lock")),
-            replacing(project.public) as draft,
-            History.for_reading(_copy_history(history, draft)) as copy,
         ):
-            if report := gather(project, copy):
-                write_pages(report, write_downloads(report, draft), draft)
-            else:
-                write_empty_report(project, draft)
+            reuse = Reuse(project)
+            if not reuse.is_report_current():
+                _write(project, history, reuse)
+                reuse.save()
     except OSError as error:
         # Windows does not rename a folder while a program has one of its files open.
         advice = (
@@ -40,6 +36,19 @@ def publish(project: Project) -> Path:
             f"the report could not be written, and {project.public} is as it was: {error}", advice
         ) from error
     return project.public / "index.html"
+
+
+def _write(project: Project, history: History, reuse: Reuse) -> None:
+    # These take longer to import than it takes to see that the report is current.
+    from scrapewatch.report.downloads import write_downloads  # noqa: PLC0415
+    from scrapewatch.report.gather import gather  # noqa: PLC0415
+    from scrapewatch.report.pages import write_empty_report, write_pages  # noqa: PLC0415
+
+    with replacing(project.public) as draft, History.for_reading(_copy_history(history, draft)) as copy:
+        if report := gather(project, copy):
+            write_pages(report, write_downloads(report, draft, reuse), draft, reuse)
+        else:
+            write_empty_report(project, draft)
 
 
 def _copy_history(history: History, draft: Path) -> Path:

@@ -1,5 +1,6 @@
 """A warning, well before the site outgrows what GitHub Pages takes."""
 
+import os
 from collections import Counter
 from pathlib import Path
 
@@ -31,9 +32,11 @@ _PARTS = {
 def size_warning(folder: Path) -> str | None:
     """Names the largest parts, each with the way to shrink it."""
     parts = Counter[tuple[str, str]]()
-    for file in filter(Path.is_file, folder.rglob("*")):
-        path = file.relative_to(folder)
-        parts[_PARTS.get(path.as_posix()) or _PARTS.get(path.parts[0], _OTHER)] += file.stat().st_size
+    for parent, _, names in os.walk(folder):
+        place = Path(parent).relative_to(folder).parts
+        for name in names:
+            part = _PARTS.get("/".join([*place, name])) or _PARTS.get([*place, name][0], _OTHER)
+            parts[part] += os.path.getsize(f"{parent}/{name}")  # noqa: PTH202 - a third of Path's time
     total = parts.total()
     if total < PAGES_LIMIT * WARNING_SHARE:
         return None

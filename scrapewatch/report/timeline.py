@@ -20,7 +20,7 @@ class Calendar:
     moments: Mapping[int, int]
     """When each run started, in Unix seconds."""
     until: int
-    last_checked: int
+    """When the source was last checked."""
     may_forget_after: int | None = None
     """An item that first came after this run may be an earlier one, of which the history has let go."""
 
@@ -75,7 +75,7 @@ def past_of(item: Item, calendar: Calendar) -> dict[str, Any]:
     texts = _edited_texts(item, at)
     return {
         "first_seen": at[item.first_run],
-        "last_seen": at[item.last_seen] if item.last_seen else calendar.last_checked,
+        "last_seen": item.last_seen and at[item.last_seen],
         "stretches": stretches(states) if states else [],
         "charts": sorted(charts, key=lambda chart: chart["field"] != "price"),
         "values": [

@@ -9,7 +9,7 @@
   async function loadItem(id) {
     if (!/^[0-9a-f]{16}$/.test(id) || !facts.shards) return undefined;
     const [name, state, cells, past] = (await load(`items-${parseInt(id.slice(0, 6), 16) % facts.shards}.js`))[id] ?? [];
-    return past && { name, state, cells, ...past };
+    return past && { name, state, cells, ...past, last_seen: past.last_seen ?? facts.lastChecked };
   }
 
   function showHeading(item) {

@@ -6,7 +6,7 @@ from scrapewatch.model.runs import Check
 from scrapewatch.report.timeline import Calendar, past_of, trend_of, unchecked_stretches
 
 LAST = 2000
-CALENDAR = Calendar({run: run * DAY for run in range(1, LAST + 1)}, LAST * DAY, LAST * DAY)
+CALENDAR = Calendar({run: run * DAY for run in range(1, LAST + 1)}, LAST * DAY)
 
 
 def item(tracked, states=(), changes=()):

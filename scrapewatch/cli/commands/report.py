@@ -55,11 +55,12 @@ def preview(port: int) -> None:
 
 def write_report(project: "Project") -> None:
     from scrapewatch.ci.hosting import withhold_report
-    from scrapewatch.cli.output import console, warn
+    from scrapewatch.cli.output import warn
+    from scrapewatch.cli.progress import showing_status
     from scrapewatch.report import publish
     from scrapewatch.report.size import size_warning
 
-    with console(stderr=True).status("Writing the report"):
+    with showing_status("Writing the report"):
         front_page = publish(project)
         withhold_report(project)
     click.echo(f"Wrote {front_page}")

@@ -10,6 +10,7 @@ from scrapewatch.report.downloads.recordings import Recording, copy_recordings, 
 from scrapewatch.report.downloads.run_summary import run_summary
 from scrapewatch.report.downloads.workbook import writing_workbook
 from scrapewatch.report.gather import ReportData
+from scrapewatch.report.reuse import Reuse
 
 
 @dataclass(frozen=True)
@@ -27,11 +28,13 @@ class Downloads:
         return sum(source.rows for source in self.sources.values())
 
 
-def write_downloads(report: ReportData, folder: Path) -> Downloads:
+def write_downloads(report: ReportData, folder: Path, reuse: Reuse) -> Downloads:
     data = folder / "data"
     (data / "run.json").write_text(to_json(run_summary(report)) + "\n", "utf-8")
     with writing_workbook(data / "scrapewatch.xlsx") as workbook:
-        sources = {name: write_items(report, each, folder, workbook) for name, each in report.sources.items()}
+        sources = {
+            name: write_items(report, each, folder, workbook, reuse) for name, each in report.sources.items()
+        }
         changes, changes_of_the_day = write_changes(report, data, workbook)
         for table in report.comparisons:
             from scrapewatch.report.downloads.comparisons import write_comparison_data  # noqa: PLC0415

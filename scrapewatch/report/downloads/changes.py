@@ -7,7 +7,7 @@ from pathlib import Path
 from scrapewatch.display import field_in_words, item_name
 from scrapewatch.model.periods import Period
 from scrapewatch.model.records import CHANGE_FIELDS, LoggedChange
-from scrapewatch.model.values import Row
+from scrapewatch.model.values import Row, to_json
 from scrapewatch.report.downloads.tables import AddRow, csv_rows, json_rows
 from scrapewatch.report.downloads.workbook import Workbook
 from scrapewatch.report.gather import ReportData
@@ -29,21 +29,24 @@ def write_changes(report: ReportData, data: Path, workbook: Workbook) -> tuple[i
 def write_changes_csv(path: Path, changes: Iterable[LoggedChange], shapes: Mapping[str, Shape]) -> None:
     with csv_rows(path, _COLUMNS) as to_csv:
         for change in changes:
-            to_csv(_table_row(change, shapes[change.source]))
+            to_csv(_table_row(change, change.published, shapes[change.source]))
 
 
 def _write_files(report: ReportData, period: Period, folder: Path, to_sheet: AddRow) -> int:
     count = 0
     with json_rows(folder / "changes.json") as to_array, csv_rows(folder / "changes.csv", _COLUMNS) as to_csv:
         for change in report.changes(period, "all"):
-            row = _table_row(change, report.shapes[change.source])
-            to_array(change.published)
+            to_array(published := change.published)
+            row = _table_row(change, published, report.shapes[change.source])
             to_csv(row)
             to_sheet(row)
             count += 1
     return count
 
 
-def _table_row(change: LoggedChange, shape: Shape) -> Row:
-    row = change.published | {"name": item_name(shape, change.key, change.row), "currency": change.currency}
-    return row | {"field": field_in_words(change)} if change.variant else row
+def _table_row(change: LoggedChange, published: Row, shape: Shape) -> Row:
+    row = {**published, "key": to_json(change.key), "currency": change.currency}
+    row["name"] = item_name(shape, change.key, change.row)
+    if change.variant:
+        row["field"] = field_in_words(change)
+    return row

@@ -13,7 +13,7 @@ from typing import Any
 from scrapewatch.model.errors import ScrapewatchError
 from scrapewatch.model.values import Row, Value, to_json
 from scrapewatch.report.downloads import xlsx
-from scrapewatch.report.downloads.tables import BATCH
+from scrapewatch.report.downloads.tables import BATCH, column_of, joined_texts, written_scalars
 
 MAX_ROWS = 1_048_576
 MAX_COLUMNS = 16_384
@@ -22,6 +22,8 @@ MAX_DIGITS = 15
 MAX_NAME = 31
 # Excel counts in UTF-16, where a character can take two places.
 _PIECE = MAX_CHARACTERS // 2 - 100
+_TEXT_START, _TEXT_END = xlsx.TEXT.split("%s")
+_WORDS = {"": xlsx.EMPTY, "true": xlsx.BOOLEAN % True, "false": xlsx.BOOLEAN % False}
 _WIDE = ("name", "title", "text", "url", "key")
 
 
@@ -97,7 +99,7 @@ class SheetWriter:
         self._waiting.append(row)
 
     def flush(self) -> None:
-        cells = {name: self._cells(name, [row.get(name) for row in self._waiting]) for name in self._columns}
+        cells = {name: self._cells(name, column_of(self._waiting, name)) for name in self._columns}
         for line, names in self._highlights:
             for name in cells.keys() & names:
                 cells[name][line] = xlsx.HIGHLIGHT + cells[name][line]
@@ -109,9 +111,12 @@ class SheetWriter:
         self._sheet = self._workbook.sheets[self.sheet_name]
 
     def _cells(self, column: str, values: list[Any]) -> list[str]:
-        is_short_text = set(map(type, values)) == {str} and max(map(len, values)) <= _PIECE
-        if is_short_text and not xlsx.NEEDS_ESCAPING.search("".join(values)):
-            return list(map(xlsx.TEXT.__mod__, values))
+        texts = joined_texts(values, " ")
+        is_short = texts is not None and max(map(len, filter(None, values)), default=0) <= _PIECE
+        if texts is not None and is_short and not xlsx.NEEDS_ESCAPING.search(texts):
+            return [xlsx.EMPTY if text is None else _TEXT_START + text + _TEXT_END for text in values]
+        if (scalars := written_scalars(values)) and max(map(len, scalars)) <= MAX_DIGITS:
+            return [_WORDS.get(text) or xlsx.NUMBER % text for text in scalars]
         return [self._cell(value, column, line) for line, value in enumerate(values, self._sheet.rows + 1)]
 
     def _cell(self, value: Value, column: str, line: int) -> str:

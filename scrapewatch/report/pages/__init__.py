@@ -14,9 +14,10 @@ from scrapewatch.report.pages.runs import write_run_pages
 from scrapewatch.report.pages.sources import write_source_pages
 from scrapewatch.report.pages.tests import write_tests_page
 from scrapewatch.report.pages.writer import PageWriter
+from scrapewatch.report.reuse import Reuse
 
 
-def write_pages(report: ReportData, downloads: Downloads, folder: Path) -> None:
+def write_pages(report: ReportData, downloads: Downloads, folder: Path, reuse: Reuse) -> None:
     articles, files = read_site(report.project.root / "site")
     site = PageWriter(folder, report.project.root / "templates", _shared(report, articles))
     write_net_pages(report, site)
@@ -25,7 +26,7 @@ def write_pages(report: ReportData, downloads: Downloads, folder: Path) -> None:
         from scrapewatch.report.pages.comparisons import write_comparison_page  # noqa: PLC0415
 
         write_comparison_page(report, site, table)
-    write_run_pages(report, site)
+    write_run_pages(report, site, reuse)
     write_tests_page(report, site)
     write_feeds(report, site)
     for article in articles:

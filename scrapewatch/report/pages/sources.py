@@ -20,6 +20,7 @@ def write_source_pages(report: ReportData, site: PageWriter, downloads: Download
             "rowFiles": download.row_files,
             "shards": download.shards,
             "until": report.latest.moment,
+            "lastChecked": report.calendars[name].until,
             "run": report.runs[-1].id,
             "unchecked": unchecked_stretches(source.checks, source.allowed_seconds, report.latest.moment),
         }

@@ -6,7 +6,15 @@ import traceback
 from collections.abc import Mapping
 from pathlib import Path
 
-from jinja2 import ChoiceLoader, Environment, FileSystemLoader, PackageLoader, PrefixLoader, StrictUndefined
+from jinja2 import (
+    ChoiceLoader,
+    Environment,
+    FileSystemBytecodeCache,
+    FileSystemLoader,
+    PackageLoader,
+    PrefixLoader,
+    StrictUndefined,
+)
 
 from scrapewatch.display import day, day_and_time, duration, key_in_words, percentage, size
 from scrapewatch.model.clock import timestamp
@@ -69,6 +77,7 @@ def _environment(project_templates: Path) -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
+        bytecode_cache=FileSystemBytecodeCache(pattern="scrapewatch-%s.cache"),
     )
     environment.filters |= {function.__name__: function for function in _FILTERS} | {"number": "{:,}".format}
     environment.tests["web_url"] = is_web_url
