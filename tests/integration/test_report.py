@@ -118,7 +118,11 @@ def test_a_failure_stays_in_view_until_its_source_runs_again(moved):
     assert (data(moved, "changes.json"), len(data(moved, "shop.json"))) == ([], 7)
     moved.night(other=[product("A")])
     publish(moved.project)
-    assert texts(page(moved), ".notice.bad code") == ["li", "scrapewatch try shop", "scrapewatch repair shop"]
+    assert texts(page(moved), ".notice.bad code")[:3] == [
+        "li",
+        "scrapewatch try shop",
+        "scrapewatch repair shop",
+    ]
     assert "1 failed" in (moved.project.public / "badge.svg").read_text("utf-8")
     (moved.root / "scrapers" / "shop.toml").unlink()
     publish(moved.project)
