@@ -14,6 +14,7 @@ from scrapewatch.assist.guess.fields import guess_fields, label_of_column
 from scrapewatch.assist.guess.result import Said
 from scrapewatch.assist.guess.rows import likely_rows
 from scrapewatch.assist.guess.selectors import classes, having_text, names, selector_for, selectors_within
+from scrapewatch.assist.guess.stock import stock_settings
 from scrapewatch.formats import format_with_fields
 from scrapewatch.formats.documents import HtmlDocument, joined
 from scrapewatch.model.errors import SettingsError
@@ -28,10 +29,11 @@ from scrapewatch.reading.elements import (
     own_text,
     shown_text,
 )
-from scrapewatch.sources.policy import TEXTS
+from scrapewatch.sources.policy import STOCK_FIELD, TEXTS
 from scrapewatch.sources.source import Source
 from scrapewatch.sources.types import split_selector, xpath_in
 from scrapewatch.values.prices import looks_like_money, price_text
+from scrapewatch.values.stock import read_stock
 from scrapewatch.values.text import BLOCKS
 
 NUMBER = "scrapewatch-element"
@@ -139,12 +141,12 @@ class NumberedPage:
         guessed = _guessed_field(rows, node, name) if source.rows and name else None
         if name and guessed and guessed["select"] != present:
             return name, guessed
-        kind = source.fields[name].type if name in source.fields else name
+        kind = source.all_fields[name].type if name in source.all_fields else name
         column = _column_at(rows, node, kind, present)
         if not (column and column.texts[0]):
             raise SettingsError("this shows no text", advice="point at the words themselves")
         name = name or _free_name(column, source)
-        return name, {"select": column.select, **_settings(name, column)}
+        return name, {"select": column.select, **_settings(name, kind, column)}
 
     def outlines(self, source: Source, first_row: Row) -> Outlines:
         if source.policy is TEXTS:
@@ -327,9 +329,10 @@ def _column_at(
 def _columns_reaching(rows: Sequence[LexborNode], node: LexborNode, read: str | None) -> Iterator[Column]:
     for rank, css in selectors_within(rows[0], node):
         yield Column(css, read, rank, ()).on(rows)
-        if css and rank < 2:
-            # A reduced price often follows the former one, under the same name.
-            yield Column(f"{css}:last-child", read, 3, ()).on(rows)
+        if css and (rank < 2 or rank == 3):
+            # A reduced price stands before or after the former one, often under the same name.
+            for place in ("first", "last"):
+                yield Column(f"{css}:{place}-child", read, 3, ()).on(rows)
     if rows[0].tag == "html" and (alone := selector_for(rows[0], [node])):
         yield Column(alone, read, 3, ()).on(rows)
 
@@ -361,8 +364,17 @@ def _whole_price(node: LexborNode) -> LexborNode:
         inner, outer = price_text(node), price_text(box)
         if len(outer) > _LONGEST_PRICE or len(re.findall(r"\d[\d.,' ]*", outer)) > 1:
             break
-        if looks_like_money(outer) and not (looks_like_money(inner) and _digits(inner) == _digits(outer)):
-            node = box if _digits(inner) or len(inner) < 4 else node
+        if looks_like_money(inner):
+            is_a_part = _digits(outer)[:-2] == _digits(inner)
+        else:
+            is_a_part = (
+                looks_like_money(outer)
+                and bool(inner)
+                and inner in outer
+                and not re.search(r"[^\W\d]{4}", inner)
+            )
+        if is_a_part:
+            node = box
     return node
 
 
@@ -375,8 +387,17 @@ def _has_amount(node: LexborNode, amount: object) -> bool:
     return looks_like_money(text) and Column("", None, 0, ([node],)).amounts == [amount]
 
 
-def _settings(name: str, column: Column) -> Said:
+def _settings(name: str, kind: str | None, column: Column) -> Said:
     said = settings_for(name, column.texts[0], column)
+    if name == STOCK_FIELD:
+        # Beside a denial, any other words are a promise.
+        if read_stock(column.texts[0]) is None and False not in map(read_stock, column.filled):
+            raise SettingsError(
+                "these words do not say whether an item is in stock", advice="point at ones that do"
+            )
+        said = stock_settings(column)
+    elif kind in ("price", "date", "number"):
+        said = {"type": kind}
     is_sparse = column.coverage < 0.5 and "default" not in said
     return said | ({"optional": True} if is_sparse else {})
 

@@ -23,10 +23,6 @@ from scrapewatch.sources.source import Source
 DOUBT_COMMENT = "# unsure: "
 _OF_A_READING = ("format", "locale", "rows", "key", "keep", "track", "unsure", "fields", "pages")
 _OF_COMPARING = ("noise", "volatile", "currency")
-_NOTHING_FOUND = {
-    "listing": ("no list was found on this page", "point at a part of one row, and choose it as the list"),
-    "product": ("no price was found on this page", "point at the price"),
-}
 
 
 @dataclass(frozen=True)
@@ -122,10 +118,10 @@ class Sketch:
         """Reads the page as `add` would with these hints. How the page is reached stays, and so do the alerts."""
         told = Hints(shops=self.project.settings.shops, **hints)
         guess = None if told.kind == "text" else guess_source(self.page, told)
-        if not guess and told.kind in _NOTHING_FOUND:
-            cause, advice = _NOTHING_FOUND[told.kind]
-            raise SettingsError(cause, advice=advice)
-        return self._taking(guess or Guess({"format": "text"}), told)
+        if not guess and told.kind == "listing":
+            raise SettingsError("no list was found on this page", advice="click a part of one row to show it")
+        # A product without a price waits for the user to point at one, or to load the page in a browser.
+        return self._taking(guess or Guess({"format": "product" if told.kind == "product" else "text"}), told)
 
     def with_list_at(self, number: int) -> "Sketch":
         present = self.source.rows if self.source.format == "html" else None
@@ -208,7 +204,7 @@ class Sketch:
         edits: dict[Setting, Any] = {(key,): settings.get(key) or None for key in keys}
         if "expect" not in settings:
             edits["expect", "total"] = None
-        sketch = replace(self, doubts=()).with_text(edited(self.text, edits))
+        sketch = replace(self, doubts=(), answered=frozenset()).with_text(edited(self.text, edits))
         return replace(sketch, hints=hints, guess=guess, notes=guess.notes, is_corrected=False).doubting(
             guess.unsure
         )
@@ -225,8 +221,10 @@ class Sketch:
             raise SettingsError(
                 f"nothing was found for `{about}`", advice="point at it, or type its selector"
             )
-        changed = self.edited({tuple(about.split(".")): value or None})
-        return replace(changed, guess=guess) if about == "pages" else changed
+        if about != "pages":
+            return self.edited({tuple(about.split(".")): value})
+        # Only a new walk can show that the page's total still counts the rows.
+        return replace(self.edited({("pages",): value or None, ("expect", "total"): None}), guess=guess)
 
     def _starts_later(self) -> bool:
         return bool(self.numbered) and PageLinks(root_of(self.page), self.page.url).starts_later

@@ -1,5 +1,6 @@
 """Serving the editor at one port of this computer, and other people's content at a second."""
 
+import mimetypes
 import socket
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -55,11 +56,13 @@ class EditorServer:
 
 def _listening(port: int) -> socket.socket:
     try:
-        return socket.create_server(("127.0.0.1", port))
+        listener = socket.create_server(("127.0.0.1", port))
     except OSError as error:
         raise SettingsError(
             f"cannot listen on port {port}: {error.strerror}", advice="choose another with --port"
         ) from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 def _own_app(editor: Editor) -> ASGIApp:
@@ -85,6 +88,8 @@ def _outside_app(editor: Editor) -> ASGIApp:
 
 
 def _app(editor: Editor) -> FastAPI:
+    # Windows may have scripts registered as plain text, which a browser will not run.
+    mimetypes.add_type("text/javascript", ".js")
     app = FastAPI(openapi_url=None, telemetry={"auto_configure": False})
     app.state.editor = editor
     return app

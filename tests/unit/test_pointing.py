@@ -59,6 +59,19 @@ def test_one_price_is_found_in_every_row(sketch_of, insides, selector):
     assert sketch.source.track == ("price",)
 
 
+def test_the_price_that_was_clicked_is_read_whatever_its_class_says(sketch_of):
+    reduced = "<p class='tag'><b class='compare-price' here>£4.50</b><b>£9</b> 45% off</p>"
+    sketch = sketch_of(rows(reduced, "<p class='tag'><b>£6.50</b></p>"))
+    assert column(sketch.with_field_at(at(sketch), "price"), "price") == ["4.50", "6.50"]
+
+
+def test_stock_is_read_only_from_words_that_tell_it(sketch_of):
+    sketch = sketch_of(rows("<i class='is' here>Sold out</i><b here>Blue</b>", "<b>Red</b>"))
+    assert column(sketch.with_field_at(at(sketch), "in_stock"), "in_stock") == ["no", "yes"]
+    with pytest.raises(SettingsError, match="do not say whether"):
+        sketch.with_field_at(at(sketch, 1), "in_stock")
+
+
 def test_a_click_into_a_row_that_was_missed_adds_to_the_field(sketch_of):
     sketch = sketch_of(
         rows("<b class='maker' here>Ash</b>", "<i class='seller' here>Elm</i>", "<b class='maker'>Oak</b>")
