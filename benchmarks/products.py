@@ -1,6 +1,6 @@
 """Score the product reader on labelled pages: python benchmarks/products.py [CORPUS] [--misses]
 
-CORPUS, or else SCRAPEWATCH_CORPUS, is a folder that holds products/labels.json and products/ID.html.gz.
+CORPUS, or else SCRAPEWATCH_CORPUS, is a folder that holds products/ and modern-pages.tar.xz.
 """
 
 import argparse
@@ -9,6 +9,7 @@ import json
 import os
 import re
 import statistics
+import tarfile
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -40,6 +41,16 @@ def labelled_pages(corpus: Path) -> Iterator[Labelled]:
             "sold out": {True} if "OutOfStock" in label["availability"] else set(),
         }
         yield Labelled(name, label["url"], html, answers)
+
+
+def recent_pages(corpus: Path, kind: str = "product") -> Iterator[Labelled]:
+    """A page of another kind than `product` has no price."""
+    with tarfile.open(corpus / "modern-pages.tar.xz") as files:
+        texts = {member.name: file.read() for member in files if (file := files.extractfile(member))}
+    for name, label in json.loads(texts["labels.json"]).items():
+        if label["kind"] == kind:
+            answers: dict[str, set[object]] = {"price": set(map(Decimal, label.get("prices", [])))}
+            yield Labelled(name, label["url"], texts[f"{name}.html"].decode(), answers)
 
 
 def guesses_of(product: Product) -> dict[str, object]:

@@ -14,12 +14,16 @@ from scrapewatch.formats.product.values import (
     as_list,
     currency_code,
     gtin_of,
+    money_in,
     sku_of,
     stock_of,
     text_of,
 )
 from scrapewatch.reading.data import objects_in, state_mentioning
+from scrapewatch.values.prices import looks_like_money
 from scrapewatch.values.prices.currencies import from_minor_units
+from scrapewatch.values.prices.mentions import mentions
+from scrapewatch.values.prices.numbers import tidy
 
 MAX_RECORDS = 2_000
 _SAME_PRODUCT = 0.6
@@ -38,9 +42,16 @@ _PRICE = _keys("""
     display_price price_amount product_price price Price unit_sale_price prices price_info pricing price_range
 """)
 _AMOUNT = (*_PRICE, *_keys("current now final sale sales gross amount value min_variant_price minimum_price"))
+_OTHER_AMOUNT = re.compile(
+    r"(current|final|sale|selling|primary|all)_?(retail|prices?|amount|value)", re.IGNORECASE
+)
+_DEEPEST_AMOUNT = 5
 _NAME = _keys("product_name product_title item_name content_name name Name title display_name")
+_DESCRIPTION = _keys("product item product_description")
 _SKU = _keys("sku SKU product_sku reference product_code article_number")
 _ID = _keys("product_id item_id id handle slug")
+_LONG_NUMBER = re.compile(r"\d{7,}")
+_OF_A_GROUP = re.compile(r"cat|coll|parent|group|list|page|brand|shop|store|seller|source|ref", re.IGNORECASE)
 _STOCK = _keys("available is_in_stock in_stock available_for_sale is_available availability stock_status")
 _CURRENCY = _keys("currency currency_code price_currency")
 _PRICED = frozenset((*_PRICE, "variants"))
@@ -48,6 +59,13 @@ _PRICED = frozenset((*_PRICE, "variants"))
 _SHOP_CURRENCY = re.compile(
     r"""(?:Shopify\.currency = \{"active"|currencyCode["']?)\s?:\s?["']([A-Z]{3})["']"""
 )
+_TRACKED = re.compile(
+    r"""(?:ecomm_totalvalue|[Pp]roduct_?[Pp]rice|ViewContent['"][^;]{0,400}?\bvalue)"""
+    r"""['"]?\s?[:=]\s{0,3}\[?['"]?(\d{1,9}(?:\.\d{1,6})?)(?![\d.]|,\d)"""
+)
+_TELLTALES = ("ecomm_total", "ViewContent", "tPrice", "t_price", "tprice")
+"""Finding these is many times quicker than the pattern."""
+_SUMMARIES = ("description", "og:description", "og:title", "twitter:data1")
 
 
 def read_embedded(page: ProductPage) -> Reading:
@@ -67,6 +85,21 @@ def read_embedded(page: ProductPage) -> Reading:
     )
 
 
+def echoed_amounts(page: ProductPage) -> set[Decimal]:
+    """Amounts that the page repeats for search engines and advertisers, without saying of which product.
+
+    Such an amount is no price by itself. But a shop sends them its product's price, and no instalment or extra.
+    """
+    texts = [page.title or "", *(page.meta.get(name, "") for name in _SUMMARIES)]
+    signed = (each for text in texts if looks_like_money(text) for each in mentions(tidy(text)))
+    prices = (money_in(each, page.place) for each in signed if not each.is_aside)
+    scripts = (text for text in page.scripts if any(word in text for word in _TELLTALES))
+    found = (each for text in scripts for each in islice(_TRACKED.finditer(text), 50))
+    tracked = {amount for each in found if (amount := amount_of(each[1], page.place))}
+    # A page that tracks more than two is listing other products too.
+    return {price.amount for price in prices if price} | (tracked if len(tracked) <= 2 else set())
+
+
 def _get(record: Item, keys: tuple[str, ...]) -> Any:
     value = next((record[key] for key in keys if record.get(key) not in (None, "")), None)
     # Tag managers give each property as a list, with an entry for each product.
@@ -79,7 +112,7 @@ def _first(records: list[Item], keys: tuple[str, ...]) -> Any:
 
 def _own_records(page: ProductPage, records: list[Item]) -> list[Item]:
     """Recommended products often have nearly the same name, so only the closest counts."""
-    likenesses = [page.likeness_to_name(text_of(_get(record, _NAME))) for record in records]
+    likenesses = [page.likeness_to_name(_name(record)) for record in records]
     enough = max(_SAME_PRODUCT, max(likenesses, default=0) - 0.05)
     return [
         record
@@ -88,14 +121,37 @@ def _own_records(page: ProductPage, records: list[Item]) -> list[Item]:
     ]
 
 
+def _name(record: Item) -> str | None:
+    """A record of a price may hold the product's own description."""
+    for _ in range(3):
+        if name := text_of(_get(record, _NAME)):
+            return name
+        inner = _get(record, _DESCRIPTION)
+        record = inner if isinstance(inner, dict) else {}
+    return None
+
+
 def _is_in_url(page: ProductPage, record: Item) -> bool:
-    return any(page.address.holds(sku_of(record[key])) for key in (*_SKU, *_ID) if key in record)
+    """Shops have names of their own for an id, so any long number counts that is not said to be of a group."""
+    numbers = (
+        key
+        for key, value in record.items()
+        if isinstance(value, str | int) and _LONG_NUMBER.fullmatch(str(value))
+    )
+    keys = [*_SKU, *_ID, *(key for key in numbers if not _OF_A_GROUP.search(key))]
+    return any(page.address.holds(sku_of(record[key])) for key in keys if key in record)
 
 
 def _offers(page: ProductPage, record: Item) -> list[StatedOffer]:
     variants = [variant for variant in as_list(record.get("variants")) if isinstance(variant, dict)]
     offers = [_offer(page, variant) for variant in variants[:MAX_RECORDS]]
-    return offers if any(offer.price for offer in offers) else [_offer(page, record)]
+    if not any(offer.price for offer in offers):
+        return [_offer(page, record)]
+    # Shopify lists with each variant what a subscriber pays for it.
+    plans = (plan for variant in variants for plan in as_list(variant.get("selling_plan_allocations")))
+    prices = {plan["price"] for plan in plans if isinstance(plan, dict) and type(plan.get("price")) is int}
+    reduced = {Decimal(price).scaleb(-2) for price in prices} - {offer.price for offer in offers}
+    return offers + [StatedOffer(price, kind="restricted") for price in sorted(reduced)]
 
 
 def _offer(page: ProductPage, record: Item) -> StatedOffer:
@@ -118,11 +174,15 @@ def _price(page: ProductPage, record: Item) -> tuple[Decimal | None, str | None]
     # Shopify counts in hundredths, whatever the currency.
     if type(value) is int and not {"public_title", "option1", "price_min"}.isdisjoint(record):
         return amount_of(Decimal(value).scaleb(-2), page.place), currency
-    for _ in range(3):
+    for _ in range(_DEEPEST_AMOUNT):
+        if isinstance(value, list) and value and isinstance(value[0], dict):
+            value = value[0]
         if isinstance(value, dict):
             currency = currency_code(_get(value, _CURRENCY)) or currency
-            cents = value.get("centAmount")
-            value = from_minor_units(cents, currency).amount if type(cents) is int else _get(value, _AMOUNT)
+            if type(cents := value.get("centAmount")) is int:
+                value = from_minor_units(cents, currency).amount
+            else:
+                value = _get(value, (*_AMOUNT, *filter(_OTHER_AMOUNT.fullmatch, value)))
     return (None if isinstance(value, dict | list) else amount_of(value, page.place)), currency
 
 

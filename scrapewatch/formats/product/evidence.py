@@ -61,5 +61,11 @@ class Reading:
     """The product itself is second-hand, so that its used offers are its own."""
 
     @property
+    def variants_asked_for(self) -> list[StatedOffer]:
+        """The offers of the variant that the URL names. What all offers match names none of them."""
+        chosen = [offer for offer in self.offers if offer.asked_for]
+        return chosen if len(chosen) < len(self.offers) else []
+
+    @property
     def is_schema(self) -> bool:
         return self.origin in ("json-ld", "microdata")

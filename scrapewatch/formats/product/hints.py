@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from functools import lru_cache
 
+from scrapewatch.reading.page import hiding_mark
 from scrapewatch.values.words import any_of
 
 # Plain integers, since an enum's operators would double the time of a walk over the page.
@@ -11,10 +12,11 @@ HIDDEN, STRUCK, LINK, CONTROL, HEADING, CHROME, OTHERS, BREADCRUMB, BUY, CHOICE 
     1 << bit for bit in range(10)
 )
 PRICE, CURRENT, FORMER, REGULAR, ASIDE, NET, UNIT = (1 << bit for bit in range(10, 17))
-NAME, STOCK, SKU, ACTION, MAIN = (1 << bit for bit in range(17, 22))
+NAME, STOCK, SKU, ACTION, MAIN, ONCE, RECURRING = (1 << bit for bit in range(17, 24))
 
 INHERITED = HIDDEN | STRUCK | LINK | CONTROL | HEADING | CHROME | OTHERS | BREADCRUMB | BUY | CHOICE | MAIN
 """These hold for everything inside an element. The others speak only for text close to it."""
+ELSEWHERE = CHROME | OTHERS | LINK | HIDDEN
 ROLES = CURRENT | FORMER | ASIDE
 
 _BY_TAG = {
@@ -43,6 +45,8 @@ _BY_WORD = {
         ecotaxe? tier
     """,
     NET: r"excl\w*_(tax|vat) ex_?vat (without|no)_?(tax|vat) netto ht",
+    ONCE: r"one_?(time|off) otp non_?(member|subscri\w+)",
+    RECURRING: r"subscri\w+ recurring auto_?(ship|deliver\w*) members?(hip)?(price)? club(card)? vip",
     UNIT: r"unit(price)? per each",
     NAME: r"(product|item|pdp)_?(name|title)",
     STOCK: r"\w*stock\w* availab\w+ (?<!badge_)sold_?out inventory",
@@ -50,7 +54,7 @@ _BY_WORD = {
     ACTION: r"btn button",
     BUY: r"add_?(to|2)_?(cart|bag|basket) buy_?(now|button|btn) (btn|button)_(buy|cart)",
     CHROME: r"""
-        (?<!product_)(?<!card_)(?<!panel_)(?<!box_)footer mini_?(cart|basket|bag) (mega|main)_?menu navbar
+        (?<!product_)(?<!card_)(?<!panel_)(?<!box_)footer (mini|block)_?(cart|basket|bag) (mega|main)_?menu navbar
         top_?bar cookies? newsletter
     """,
     OTHERS: r"""
@@ -69,8 +73,6 @@ def _whole_words(patterns: str) -> re.Pattern[str]:
 _WORD_PATTERNS = {hint: _whole_words(patterns) for hint, patterns in _BY_WORD.items()}
 _ANY_WORD = _whole_words(" ".join(_BY_WORD.values()))
 _WORD_BREAK = re.compile(r"[-_]+|(?<=[a-z])(?=[A-Z])")
-_HIDING_CLASSES = frozenset({"hidden", "hide", "d-none", "is-hidden", "modal"})
-_SHOWN_WHEN_WIDE = re.compile(r"\b(sm|md|lg|xl)[-:](block|flex|inline|grid)")
 _NAMING_ATTRIBUTES = {
     "id",
     "itemprop",
@@ -87,26 +89,21 @@ def hints_of(tag: str, attributes: Mapping[str, str | None]) -> int:
     hints = _BY_TAG.get(tag, 0)
     if not attributes or tag in ("body", "html"):
         return hints
-    if classes := attributes.get("class"):
-        hints |= _of_classes(classes[:300])
-        if len(attributes) == 1:
-            return hints
+    hints |= _of_classes((attributes.get("class") or "")[:300])
     for name in attributes.keys() & _NAMING_ATTRIBUTES:
         hints |= _of_name((attributes[name] or "")[:100])
-    if style := attributes.get("style"):
-        hints |= STRUCK * ("line-through" in style) | HIDDEN * ("display:none" in style.replace(" ", ""))
+    if "line-through" in (attributes.get("style") or ""):
+        hints |= STRUCK
     if tag == "a" and not (attributes.get("href") or "#").startswith(("#", "javascript:")):
         hints |= LINK
-    return hints | HIDDEN * ("hidden" in attributes)
+    return hints | HIDDEN if hiding_mark(attributes) else hints
 
 
 @lru_cache(maxsize=8192)
 def _of_classes(classes: str) -> int:
     hints = 0
     for name in classes.split():
-        hints |= (
-            HIDDEN if name in _HIDING_CLASSES and not _SHOWN_WHEN_WIDE.search(classes) else _of_name(name)
-        )
+        hints |= HIDDEN if name == "modal" else _of_name(name)
     return hints
 
 

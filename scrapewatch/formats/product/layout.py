@@ -10,9 +10,10 @@ from selectolax.lexbor import LexborNode
 
 from scrapewatch.formats.product import hints, vocabulary
 from scrapewatch.formats.product.page import ProductPage
-from scrapewatch.values.prices import may_be_money
+from scrapewatch.values.prices import may_be_money, words
 from scrapewatch.values.prices.elements import joined
 from scrapewatch.values.prices.numbers import tidy
+from scrapewatch.values.stock import CONDITIONAL
 
 MAX_ELEMENTS = 100_000
 _UNREAD_TAGS = frozenset(
@@ -20,9 +21,9 @@ _UNREAD_TAGS = frozenset(
 )
 _REGIONS = hints.CHROME | hints.OTHERS | hints.BREADCRUMB | hints.LINK | hints.HIDDEN | hints.BUY
 _LINK = 'a[href]:not([href^="#"], [href^="javascript:"])'
-PICTURE_LINK = f"{_LINK} img"
+_PICTURE_LINK = f"{_LINK} img"
 _HEADING_LINK = f":is(h2, h3, h4, h5) {_LINK}, {_LINK}:has(h2, h3, h4, h5)"
-_CARD, _LARGE_CARD = 20, 40
+_SMALL_CARD, _CARD, _LARGE_CARD = 4, 20, 40
 """In texts."""
 _SAME_NAME = 0.4
 _MOST_OWN_BUTTONS = 4
@@ -186,11 +187,24 @@ class Layout:
         for box in self.owners[place].outwards(7):
             if box.end - box.start > _LARGE_CARD or (self.title and box.start <= self.anchor < box.end):
                 return
-            if any(map(self.is_link, range(box.start, place))) or box.node.css_first(PICTURE_LINK):
+            if any(map(self.is_link, range(box.start, place))) or box.node.css_first(_PICTURE_LINK):
                 yield box
 
     def is_link(self, place: int) -> bool:
         return bool(self.owners[place].context & hints.LINK) and len(self.texts[place]) > 3
+
+    def may_name_a_product(self, place: int) -> bool:
+        kinds = (words.CHARGE, words.INSTALMENT, CONDITIONAL, vocabulary.PRICE_LABEL)
+        text = self.texts[place]
+        return self.is_link(place) and not text[0].isdigit() and not any(kind.within(text) for kind in kinds)
+
+    def is_in_a_small_card(self, place: int) -> bool:
+        """One of a name, a price and little more."""
+        return any(
+            box.node.css_first(_PICTURE_LINK) or any(map(self.may_name_a_product, range(box.start, place)))
+            for box in self.owners[place].outwards(4)
+            if box.end - box.start <= _SMALL_CARD and not box.start <= self.anchor < box.end
+        )
 
     def texts_shared_with_title(self, place: int) -> int:
         """The size of the smallest element that holds both this text and the title."""

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Literal
 
 from scrapewatch.formats.product import hints, vocabulary
 from scrapewatch.formats.product.layout import Layout
@@ -16,6 +18,8 @@ from scrapewatch.values.prices.places import PriceLocale
 
 MAX_TAGS = 200
 _REACH = 2_000
+_LARGE_OPTION = 16
+"""In texts."""
 _SETS_APART = hints.STRUCK | hints.HIDDEN | hints.CONTROL | hints.HEADING
 _DIGIT = re.compile(r"\d")
 _OPEN_NUMBER = re.compile(r"(?<![\d.,])(\d{1,3}([., ]\d{3})+|\d+)( ?€| ?[.,])?$")
@@ -26,7 +30,11 @@ _PENCE = re.compile(r"(?<![\w.,])\d\d?p\b")
 _BARE_NUMBER = re.compile(r"[\d.,' ]+([-–*]| ?[^\W\d]{1,5}\.?)?")
 
 
-@dataclass(slots=True)
+Plan = Literal["once", "recurring"]
+"""A single purchase by anyone; or a subscription, or a membership."""
+
+
+@dataclass(eq=False)
 class Tag:
     money: Money
     mention: Mention
@@ -34,6 +42,43 @@ class Tag:
     hints: int
     length: int
     """Of the text that it stands in."""
+    plan: Plan | None
+
+    @cached_property
+    def is_aside(self) -> bool:
+        """Whether it is marked as something other than the price."""
+        mention = self.mention
+        by_class = self.hints & hints.ASIDE and not self.hints & hints.CURRENT
+        # Shopify and Magento call a price that is not reduced "Regular price".
+        by_label = mention.is_aside and mention.before.lower().rstrip(": ") != "regular price"
+        is_surcharge = mention.start > 0 and mention.before.lstrip("(") == "+"
+        return bool(self.hints & hints.STRUCK or by_class or by_label or is_surcharge)
+
+    @property
+    def seems_former(self) -> bool:
+        return bool(self.hints & (hints.STRUCK | hints.FORMER)) or words.FORMER.within(
+            self.mention.before[-30:]
+        )
+
+    @property
+    def named_currency(self) -> str | None:
+        """Unless its sign stands for several."""
+        return None if self.mention.sign in (None, "$", "¥", "kr") else self.money.currency
+
+    @property
+    def is_net(self) -> bool:
+        return bool(self.hints & hints.NET) or self.mention.is_before_tax
+
+    @cached_property
+    def has_condition(self) -> bool:
+        return self.mention.is_restricted or vocabulary.APPROXIMATE.within(self.mention.own_words)
+
+    @cached_property
+    def unknown_words(self) -> int:
+        """In its label. Such words, as in "Spare lid", more likely name something else."""
+        is_known = self.mention.is_current or self.plan == "once"
+        label = [] if is_known else re.findall(r"[^\W\d]{3,}", self.mention.before)
+        return sum(not vocabulary.PRICE_LABEL.within(word) for word in label)
 
 
 def price_tags(layout: Layout, place: PriceLocale) -> list[Tag]:
@@ -141,7 +186,32 @@ def _tags_in(layout: Layout, place: PriceLocale, index: int, run: range, done: i
             mention.own_words = f"{lead} {mention.own_words} {tail}"
             money = money_in(mention, place)
             if money and (close_hints & hints.PRICE or not _is_a_name(mention, money, place)):
-                yield Tag(money, mention, index, close_hints, len(text))
+                yield Tag(money, mention, index, close_hints, len(text), _plan(layout, index, mention))
+
+
+def _plan(layout: Layout, place: int, mention: Mention) -> Plan | None:
+    """By its own words, or else by the class or the label of the option that it stands in."""
+    if plan := _plan_named(mention.own_words):
+        return plan
+    for box in layout.owners[place].outwards(6):
+        if box.end - box.start > _LARGE_OPTION or box.start <= layout.anchor < box.end:
+            break
+        # A label comes before its price. One that follows it may be the next option's.
+        for text in reversed(layout.texts[box.start : place]):
+            if plan := _plan_named(text):
+                return plan
+        if box.hints & (hints.ONCE | hints.RECURRING) and box.end - box.start <= _LARGE_OPTION / 2:
+            return "once" if box.hints & hints.ONCE else "recurring"
+    return None
+
+
+@lru_cache(maxsize=1024)
+def _plan_named(text: str) -> Plan | None:
+    if len(text) > 80:
+        return None
+    if words.ONCE.within(text):
+        return "once"
+    return "recurring" if words.MEMBERS.within(text) else None
 
 
 def _is_a_name(mention: Mention, money: Money, place: PriceLocale) -> bool:

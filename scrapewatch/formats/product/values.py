@@ -91,7 +91,7 @@ def amount_of(value: Any, place: PriceLocale) -> Decimal | None:
 
 
 def currency_code(value: Any) -> str | None:
-    code = (text_of(value) or "").upper()
+    code = (text_of(value.get("code") if isinstance(value, dict) else value) or "").upper()
     return code if code in CODES else _RETIRED_CODES.get(code)
 
 

@@ -2,27 +2,28 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, TypeAlias
 
-from scrapewatch.formats.product import vocabulary
+from scrapewatch.formats.product import hints, vocabulary
 from scrapewatch.formats.product.details import id_in_url, read_details, weaker_sku
-from scrapewatch.formats.product.eligibility import eligible
 from scrapewatch.formats.product.embedded import read_embedded
 from scrapewatch.formats.product.evidence import Origin, Product, Reading, StatedOffer
 from scrapewatch.formats.product.layout import Layout
 from scrapewatch.formats.product.markup import read_open_graph, read_schema
 from scrapewatch.formats.product.page import ProductPage
+from scrapewatch.formats.product.price import Candidate, candidates_of, eligible, ranked, winner
 from scrapewatch.formats.product.recipes import id_in, read_recipe, shop_for
-from scrapewatch.formats.product.scoring import scored
 from scrapewatch.formats.product.stock import ShownStock, shown_stock
 from scrapewatch.formats.product.tags import price_tags
-from scrapewatch.formats.product.votes import PriceVotes, as_shown, asked_for, elect
+from scrapewatch.reading import weights
+from scrapewatch.reading.page import says_not_found
 from scrapewatch.sources.shops import Shop
 
 _NEAR_THE_TITLE = 100
 """In texts."""
-_PLAINLY_A_PRICE = 5
-"""The score of an amount under the title that a class or a label calls a price."""
+SURE = 0.8
+"""The chance from which a price needs no second look."""
 
 Claim: TypeAlias = tuple[Any, Origin]
 Claims: TypeAlias = dict[str, list[Claim]]
@@ -37,7 +38,19 @@ class ProductEvidence:
     """All that the page tells programs: `schema`, then OpenGraph and embedded data."""
     visible: Reading
     stock: ShownStock
-    price: PriceVotes | None
+    candidates: list[Candidate]
+
+    @cached_property
+    def ranking(self) -> list[tuple[Candidate, float]]:
+        return ranked(self.candidates, weights.load("price"))
+
+    @cached_property
+    def price(self) -> Candidate | None:
+        return winner(self.ranking)
+
+    @property
+    def is_sure(self) -> bool:
+        return self.price is not None and self.ranking[0][1] >= SURE
 
 
 def extract_product(
@@ -50,22 +63,50 @@ def extract_product(
 ) -> Product:
     """The page's own product. An error page gives one with nothing known."""
     shop = shop_for(url, shops, bundled=bundled_recipes)
-    return _settle(_gather(html, url, shop, locale), shop, shop in shops)
+    return _settle(gather(html, url, shop, locale), shop, shop in shops)
 
 
 def is_product_page(html: str, url: str, *, shops: Sequence[Shop] = (), locale: str | None = None) -> bool:
     """For a page that nobody has said is one. A category shows prices too, and so do the terms of delivery."""
     shop = shop_for(url, shops, bundled=True)
-    evidence = _gather(html, url, shop, locale)
+    evidence = gather(html, url, shop, locale)
     product, layout = _settle(evidence, shop, shop in shops), evidence.layout
     if product.price is None:
         return product.in_stock is False and bool(product.sku or evidence.schema)
-    shown = evidence.price.best_shown if evidence.price else None
+    shown = evidence.price.tag if evidence.price else None
     if product.origins["price"] != "visible" or not shown:
         return True
     is_for_sale = product.in_stock is not None or product.origins.get("sku") == "visible"
     is_under_the_title = abs(shown.place - layout.anchor) < _NEAR_THE_TITLE
-    return is_under_the_title and (is_for_sale or shown.score > _PLAINLY_A_PRICE) and not layout.sells_many
+    is_plainly_a_price = evidence.is_sure and bool(shown.hints & hints.PRICE or shown.mention.before)
+    return is_under_the_title and (is_for_sale or is_plainly_a_price) and not layout.sells_many
+
+
+def price_doubts(html: str, url: str, *, shops: Sequence[Shop] = ()) -> list[tuple[str, str]]:
+    """What someone who starts to watch this page should look at: each doubt, with what settles it."""
+    shop = shop_for(url, shops)
+    evidence = gather(html, url, shop, None)
+    product = _settle(evidence, shop, shop in shops)
+    if product.origins.get("price") in (None, "recipe") or any(
+        each.variants_asked_for for each in evidence.stated
+    ):
+        return []
+    for reading in evidence.stated:
+        prices = {offer.price for offer in reading.offers if offer.price}
+        variants = {offer.sku or offer.gtin for offer in reading.offers}
+        is_of_variants = len(variants) > 1 or reading.origin == "embedded-json"
+        if len(prices) > 1 and is_of_variants and product.price in prices:
+            doubt = (
+                f"the product has variants from {min(prices)} to {max(prices)}, and the address names none"
+            )
+            return [(doubt, "choose one in your browser, and add the address that it then shows")]
+    if evidence.is_sure:
+        return []
+    rival = evidence.ranking[1][0].amount
+    doubt = (
+        f"the price may be {rival}, not {product.price}" if rival else f"{product.price} may not be its price"
+    )
+    return [(doubt, "compare it with the page, and if it is wrong, name the price in a `[[shops]]` recipe")]
 
 
 def _settle(evidence: ProductEvidence, shop: Shop | None, is_users: bool) -> Product:
@@ -81,17 +122,17 @@ def _settle(evidence: ProductEvidence, shop: Shop | None, is_users: bool) -> Pro
     return Product(**values, origins={name: origin for name, (_, origin) in settled.items()})
 
 
-def _gather(html: str, url: str | None, shop: Shop | None, locale: str | None) -> ProductEvidence:
+def gather(html: str, url: str | None, shop: Shop | None, locale: str | None) -> ProductEvidence:
     page = ProductPage(html, url, (shop and shop.locale) or locale, shop.currency if shop else None)
     schema = read_schema(page)
     stated = [*schema, read_open_graph(page), read_embedded(page)]
     layout = Layout(page, [reading.name for reading in schema if reading.name])
     currency = _first_known([(page.place.currency, "recipe"), *_stated_currencies(stated)])
     place = replace(page.place, currency=currency[0] if currency else None)
-    shown = scored(layout, price_tags(layout, place))
     stock = shown_stock(layout)
-    stated, shown = eligible(layout, stock, as_shown(stated, shown), shown)
-    return ProductEvidence(layout, schema, stated, read_details(layout), stock, elect(stated, shown))
+    stated, tags = eligible(layout, stock, stated, price_tags(layout, place))
+    candidates = candidates_of(layout, stock, stated, tags)
+    return ProductEvidence(layout, schema, stated, read_details(layout), stock, candidates)
 
 
 def _first_known(claims: Iterable[Claim]) -> Claim | None:
@@ -100,12 +141,17 @@ def _first_known(claims: Iterable[Claim]) -> Claim | None:
 
 def _is_error_page(evidence: ProductEvidence) -> bool:
     """A book may be called "Not Found", but then it is on offer."""
-    page, price = evidence.layout.page, evidence.price
+    page = evidence.layout.page
     if any(reading.offers and page.likeness_to_name(reading.name) > 0.5 for reading in evidence.stated):
         return False
-    if price and price.support > 6 and evidence.layout.buy_button is not None:
+    if evidence.is_sure and evidence.layout.buy_button is not None:
         return False
-    return any(vocabulary.ERROR_PAGE.within(text) for text in [page.title or "", *page.headings[:1]])
+    # "No longer available" is also what a product's page says when it has sold out.
+    return any(
+        vocabulary.ERROR_PAGE.within(text)
+        or (says_not_found(text) and not vocabulary.UNAVAILABLE.within(text))
+        for text in [page.title or "", *page.headings[:1]]
+    )
 
 
 def _claims(evidence: ProductEvidence) -> Claims:
@@ -136,7 +182,7 @@ def _skus(evidence: ProductEvidence) -> Iterator[Claim]:
 
 def _codes(evidence: ProductEvidence, name: str, readings: list[Reading]) -> list[Claim]:
     """The code of the URL's variant, then the product's, then that of an offer at the chosen price."""
-    variants = [(offer, reading) for reading in evidence.stated for offer in asked_for(reading)]
+    variants = [(offer, reading) for reading in evidence.stated for offer in reading.variants_asked_for]
     offers = [
         (offer, reading) for reading in evidence.stated for offer in _offers_at(reading, evidence.price)
     ]
@@ -146,16 +192,16 @@ def _codes(evidence: ProductEvidence, name: str, readings: list[Reading]) -> lis
     return [*first, *_of(readings, name), *last]
 
 
-def _offers_at(reading: Reading, price: PriceVotes | None) -> list[StatedOffer]:
+def _offers_at(reading: Reading, price: Candidate | None) -> list[StatedOffer]:
     amount = price.amount if price else None
     at_price = [offer for offer in reading.offers if offer.price == amount]
-    return asked_for(reading) or at_price or list(reading.offers)
+    return reading.variants_asked_for or at_price or list(reading.offers)
 
 
 def _stock(evidence: ProductEvidence) -> Iterator[Claim]:
     """The URL's variant, then a plain statement on the page, then any offer at the chosen price."""
     for reading in evidence.stated:
-        yield from ((offer.in_stock, reading.origin) for offer in asked_for(reading))
+        yield from ((offer.in_stock, reading.origin) for offer in reading.variants_asked_for)
     shown = evidence.stock
     is_product = evidence.price or evidence.schema or evidence.visible.sku or shown.is_about_goods
     if is_product and shown.is_firm:
@@ -177,7 +223,7 @@ def _stated_currencies(stated: list[Reading]) -> list[Claim]:
 def _currencies(evidence: ProductEvidence) -> Iterator[Claim]:
     if price := evidence.price:
         yield from ((offer.currency, origin) for origin, offer in price.stated.items())
-        if (shown := price.best_shown) and shown.sign:
+        if (shown := price.tag) and shown.mention.sign:
             yield shown.money.currency, "visible"
     yield from _stated_currencies(evidence.stated)
     yield next(iter(evidence.layout.page.place.local_currencies), None), "domain"

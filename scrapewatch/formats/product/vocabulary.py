@@ -19,12 +19,9 @@ UNAVAILABLE = Words(r"(un)?available verfügbar (in)?dispon[ií] beschikbaar (ni
 GOODS = Words(r"produ[ckit] prodott item arti[ck] artícul")
 ERROR_PAGE = Words(r"""
     (error|fehler|erreur|errore|ошибка)\W*[45]\d\d ^(error|oops|sorry)\b
-    ^[45]\d\d\W*($|error|page|forbid|bad_) (?<=[-|:]_)404$ not_found
-    (page|product)_(cannot|can't|could_not|couldn't)_be_found (couldn't|can't|cannot)_find access_denied
+    ^[45]\d\d\W*($|error|page|forbid|bad_) access_denied
     (service|temporarily|page|site)_(is_)?(currently_)?unavailable internal_server_error bad_gateway
     gateway_time something_went_wrong too_many_requests robot_check just_a_moment\W*$ (under|for)_maintenance
-    nicht_gefunden introuvable non_trouvée no_encontrad non_trovat não_encontrad niet_gevonden nie_znaleziono
-    nenalezena не_найден 見つかりません
 """)
 OTHER_PRODUCTS = Words(r"""
     related similar you_(may|might) customers_(who|also) (people|others)_also recommended recently_viewed
@@ -47,7 +44,7 @@ OTHER_OFFERS = Words(r"""
     andere_(verkäufer|anbieter|angebote) ähnlich nachfolge autres_(vendeurs|offres) otros_vendedores
     altri_venditori podobn похож
 """)
-APPROXIMATE = Words(r"approx estimate")
+APPROXIMATE = Words(r"approx estimate up_to\b bis_zu\b jusqu'[àa] highest_price")
 PRICE_LABEL = Words(r"""
     price preis prix precio prezzo preço prijs pris hinta cena cijena kaina ár\b pre[tț] fiyat цена ціна
     стоимость τιμή 価格 价格 價格 가격 giá harga ราคา السعر قیمت מחיר

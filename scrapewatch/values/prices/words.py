@@ -69,11 +69,19 @@ FOLLOWING_CHARGE = Words(r"""
 """)
 MEMBERS = Words(r"""
     (?<!non-)(?<!non_)(?<!non)member club(card|_card|_?pri|_?preis) loyalty prime_(price|member) with_prime
-    with_(\w+_)?(card|code|coupon|voucher|trade|app) subscri trade-in auto-?ship (student|staff|trade|vip)_price
-    (?<!nicht-)mitglied mit_(\w+[-_]?)?(karte|code|gutschein|app) (spar-?)?abo\b abonn adhérent
-    avec_(la_|le_)?(carte|code) s[oó]ci(os?)?\b con_(la_)?(tarjeta|carta|cupón|código|codice) suscrip
-    com_(o_)?(cartão|cupom) assinante leden(prijs)?\b medlem klubb?(pris|ov) jäsen z_(kodem|kartą|aplikacją)
-    s_(kódem|kartou) pro_členy по_карте с_картой по_промокоду з_карткою опт\b 会员 会員 會員 회원
+    with_(\w+_)?(card|code|coupon|voucher|trade|app) (?<!non-)(?<!no_)(?<!without_)subscri trade-in
+    auto[-_]?(ship|replenish|deliver|refill|reorder) (repeat|recurring)_(deliver|order) deliver(ed|y)?_every
+    rewards?_price (student|staff|trade|vip)_price (?<!nicht-)mitglied
+    mit_(\w+[-_]?)?(karte|code|gutschein|app) (spar-?)?abo\b abonn adhérent avec_(la_|le_)?(carte|code)
+    s[oó]ci(os?)?\b con_(la_)?(tarjeta|carta|cupón|código|codice) suscrip com_(o_)?(cartão|cupom) assinante
+    leden(prijs)?\b medlem klubb?(pris|ov) jäsen z_(kodem|kartą|aplikacją) s_(kódem|kartou) pro_členy по_карте
+    с_картой по_промокоду з_карткою опт\b 定期 会员 会員 會員 회원
+""")
+ONCE = Words(r"""
+    one[-_]?(time|off)(?!_(fee|charge|offer|pay)) single_(purchase|order) (buy|deliver|order|try|just)_(it_)?once
+    non[-_]?(member|subscri) (no|without)_subscri guest_price einmalig\w*_(kauf|liefer|bestell) einmalkauf
+    einzelkauf ohne_abo nicht-?mitglied achat_(unique|ponctuel) sans_abonn compra_[úu]nica acquisto_(singolo|unico)
+    eenmalig engångsköp engangskø?[bj] jednorazow jednorázov разовая 通常購入 単品
 """)
 USED = Words(r"""
     used\b pre-?(owned|loved) second[-_]?hand refurb renewed open[-_]box like_new ex-display damaged gebraucht
