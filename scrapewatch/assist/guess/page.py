@@ -37,10 +37,7 @@ from scrapewatch.assist.guess.result import (
 from scrapewatch.assist.guess.rows import Rows, likely_rows, rows_at
 from scrapewatch.assist.guess.selectors import most
 from scrapewatch.formats.documents import HtmlDocument
-from scrapewatch.formats.product import Product, extract_product
-from scrapewatch.formats.product.embedded import read_embedded
-from scrapewatch.formats.product.markup import read_schema
-from scrapewatch.formats.product.page import ProductPage
+from scrapewatch.formats.product import Product, extract_product, price_doubts
 from scrapewatch.formats.records import fill_spans, with_siblings
 from scrapewatch.model.web import Response
 from scrapewatch.model.wording import clipped, counted
@@ -151,7 +148,8 @@ class Page:
             return Guess(settings) if len(fields.said) == len(examples) else None
         if not self._product:
             return None
-        return Guess({"format": "product"}, unsure=_variant_doubts(self._response, self._product))
+        doubts = price_doubts(self._response.text, self._response.url, shops=self._hints.shops)
+        return Guess({"format": "product"}, unsure=[Unsure(*each) for each in doubts])
 
     def as_listing(self) -> Guess | None:
         """Rows that are shown go before rows in a script, unless only the script is clear about prices."""
@@ -269,23 +267,6 @@ class Page:
             return check_locale(language) if language and not language.lower().startswith("en") else None
         except ValueError:
             return None
-
-
-def _variant_doubts(response: Response, product: Product) -> list[Unsure]:
-    page = ProductPage(response.text, response.url, None)
-    readings = [*read_schema(page), read_embedded(page)]
-    if any(0 < sum(offer.asked_for for offer in each.offers) < len(each.offers) for each in readings):
-        return []
-    for reading in readings:
-        prices = {offer.price for offer in reading.offers if offer.price}
-        variants = {offer.sku or offer.gtin for offer in reading.offers}
-        is_of_variants = len(variants) > 1 or reading.origin == "embedded-json"
-        if len(prices) > 1 and is_of_variants and product.price in prices:
-            doubt = (
-                f"the product has variants from {min(prices)} to {max(prices)}, and the address names none"
-            )
-            return [Unsure(doubt, "choose one in your browser, and add the address that it then shows")]
-    return []
 
 
 def _locale_of_prices(fields: Fields) -> str | None:
