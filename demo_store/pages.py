@@ -10,7 +10,7 @@ from .feeds import Post, Review, summary
 from .goods import Storefront
 from .pictures import picture
 from .rule import CURRENCY, StoreProduct, Variant
-from .store import Store
+from .store import PASSWORD, USERNAME, Store
 from .web import Paging
 
 
@@ -193,6 +193,7 @@ def review(entry: Review) -> str:
 
 def login_form(token: str, error: str = "") -> str:
     return f"""<form id="login" method="post" action="/login"><h1>Sign in</h1>{_problem(error)}
+<p>This shop is made up: sign in as <code>{USERNAME}</code> with <code>{PASSWORD}</code>.</p>
 <input type="hidden" name="token" value="{token}">
 <label>Username <input name="username" autocomplete="username" required></label>
 <label>Password <input name="password" type="password" autocomplete="current-password" required></label>
