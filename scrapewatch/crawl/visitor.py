@@ -17,6 +17,7 @@ from scrapewatch.formats.documents import has_match
 from scrapewatch.formats.fields import search
 from scrapewatch.formats.forms import find_form, links_to, submission
 from scrapewatch.model.errors import InfraError
+from scrapewatch.model.secrets import VARIABLE
 from scrapewatch.model.urls import host_of, origin_of, path_of
 from scrapewatch.model.web import Request, Response
 from scrapewatch.paging import pager_of
@@ -39,6 +40,8 @@ class Visitor:
         self._stack = stack
         self._logins = 0
         self._has_taken_steps = False
+        self._login_url: str | None = None
+        """Where a secret was typed. Empty if that was on the list's own page, to which other pages link anyway."""
         self._login_cookies: set[str] = set()
         self._usual_signs: set[str] | None = None
         self.hosts_that_close_pages: set[str] = set()
@@ -51,7 +54,7 @@ class Visitor:
     def open(self, request: Request, awaited: str | None, validators: Mapping[str, str]) -> Response:
         request = replace(request, headers={**request.headers, **validators})
         if not (login := self._source.login):
-            return self._open(request, awaited)
+            return self._open_as_the_steps_left_it(request, awaited)
         if not self._logins:
             self._log_in(login)
         response = self._open_unless_lapsed(request, awaited, login)
@@ -131,13 +134,16 @@ class Visitor:
         # A variable that is not set is better named before the first request than halfway through a login.
         credentials.fill([step.value for step in steps])
         signs = [awaited, *(step.selector for step in steps)]
-        self._open_plainly(request, ", ".join(filter(None, signs)) if self._has_taken_steps else None)
+        form = self._open_plainly(request, ", ".join(filter(None, signs)) if self._has_taken_steps else None)
+        earlier = self._cookies()
         try:
             tab.take(
                 steps, credentials.fill, first_step_due(steps, tab.shows) if self._has_taken_steps else 0
             )
         finally:
             credentials.learn_from_cookies(list(self.session.cookies), after_login=self._source.has_secrets)
+        if not self._has_taken_steps and any(VARIABLE.search(step.value or "") for step in steps):
+            self._note_login("" if path_of(form.url) == path_of(request.url) else form.url, earlier)
         self._has_taken_steps = True
         page = tab.wait(0, awaited)
         # A login or a store picker often ends on the account's page or the front page.
@@ -154,6 +160,15 @@ class Visitor:
         if format_of(source).is_closed(source, response):
             self.hosts_that_close_pages.add(host)
 
+    def _open_as_the_steps_left_it(self, request: Request, awaited: str | None) -> Response:
+        """Steps that log in cannot be taken again in the middle of a list, so a session that ends fails the run."""
+        response = self._open(request, awaited)
+        if self._login_url is not None and self._is_for_guests(response):
+            raise InfraError(
+                f"{request.url} is as a guest sees it, so the session has ended", "try again later"
+            )
+        return response
+
     def _open_unless_lapsed(self, request: Request, awaited: str | None, login: Login) -> Response | None:
         try:
             response = self._open(request, awaited and f"{awaited}, input[type=password]")
@@ -164,16 +179,14 @@ class Visitor:
         was_sent_to_login = (
             urlsplit(response.url).path == urlsplit(login.url).path != urlsplit(request.url).path
         )
-        is_lapsed = (
-            was_sent_to_login or find_form(response, login.form) or self._is_for_guests(response, login)
-        )
+        is_lapsed = was_sent_to_login or find_form(response, login.form) or self._is_for_guests(response)
         return None if is_lapsed else response
 
-    def _is_for_guests(self, response: Response, login: Login) -> bool:
+    def _is_for_guests(self, response: Response) -> bool:
         """A lapsed session can get the same page, with other prices. The first page after a login sets the norm."""
         has_cookies = bool(self._login_cookies & {cookie.name for cookie in self.session.cookies})
         signs = {
-            "links to the login": links_to(response, login.url),
+            "links to the login": links_to(response, self._login_url or ""),
             "took its cookies back": not has_cookies,
         }
         found = {sign for sign, is_there in signs.items() if is_there}
@@ -185,15 +198,19 @@ class Visitor:
         self._logins += 1
         form = self._credentials.fill(login.form)
         page = self._open_plainly(Request(self._credentials.fill_url(login.url)), "input[type=password]")
-        earlier = {(cookie.name, cookie.value) for cookie in self.session.cookies}
+        earlier = self._cookies()
         if self._source.door == "browser":
             answer = self.tab.submit(form)
         else:
             answer = self.session.submit(submission(page, form))
         self._credentials.learn_from_cookies(list(self.session.cookies), after_login=True)
-        self._login_cookies = {
-            each.name for each in self.session.cookies if (each.name, each.value) not in earlier
-        }
-        self._usual_signs = None
+        self._note_login(login.url, earlier)
         if find_form(answer, form):
             raise InfraError(f"{login.url} did not accept the login; check the variables in `login.form`")
+
+    def _cookies(self) -> set[tuple[str, str | None]]:
+        return {(cookie.name, cookie.value) for cookie in self.session.cookies}
+
+    def _note_login(self, url: str, cookies_before: set[tuple[str, str | None]]) -> None:
+        self._login_url, self._usual_signs = url, None
+        self._login_cookies = {name for name, _ in self._cookies() - cookies_before}

@@ -125,3 +125,34 @@ def test_a_step_finds_its_element_by_xpath_or_by_its_words(site, scratch, target
     )
     define(site, scratch, f'{{ fill = "text:post code", value = "E1" }}, {{ click = "{target}" }}')
     assert (scratch.night().failure, set(scratch.items())) == (None, {"E1"})
+
+
+@pytest.mark.parametrize(
+    ("second_page", "status"),
+    [
+        (Reply(html('<li id="c"><b>Cup</b></li><a href="/">Back</a>')), "ok"),
+        (Reply(html('<li id="c"><b>Cup</b></li><a href="/login">Sign in</a>')), "failed"),
+        (Reply(html('<li id="c"><b>Cup</b></li>'), headers={"Set-Cookie": "me=; Max-Age=0"}), "failed"),
+    ],
+)
+def test_a_session_of_steps_that_ends_fails_the_run(site, scratch, second_page, status):
+    first_page = html('<li id="a"><b>Jug</b></li><a class="next" href="/more">Next</a>')
+    signed_in = Reply(status=303, headers={"Location": "/", "Set-Cookie": "me=planted-cookie"})
+    site.routes |= {
+        "/": lambda asked: first_page if "cookie" in asked.headers else redirect("/login"),
+        "/login": lambda asked: (
+            signed_in if asked.body else html("<form method=post><input name=pass></form>")
+        ),
+        "/more": second_page,
+    }
+    scratch.environ["PASS"] = "planted-password"
+    scratch.source(f"""
+        url = "{site.url}/"
+        door = "browser"
+        rows = "li"
+        fields.name = "b"
+        pages.next = "a.next"
+        publish_private = true
+        steps = [{{ fill = "input", value = "${{PASS}}" }}, {{ press = "input", value = "Enter" }}]
+    """)
+    assert scratch.night().status == status
