@@ -227,8 +227,9 @@ def _identified(entries: list[Entry]) -> list[Entry]:
     """Without an id, an entry is known by its link, or else by its title and date."""
     by_id: defaultdict[str, dict[str, Entry]] = defaultdict(dict)
     for entry in entries:
-        if isinstance(entry["text"], str):
-            entry["text"] = entry["text"][:MAX_FIELD_LENGTH]
+        if isinstance(text := entry["text"], str) and len(text) > MAX_FIELD_LENGTH:
+            # The digest of the whole shows an edit of what is cut off.
+            entry["text"] = f"{text[: MAX_FIELD_LENGTH - 20]} … {digest(text)[:16]}"
         stated = "" if entry["id"] is None else str(entry["id"]).strip()
         link = without_tracking(public_url(entry["url"])) if is_web_url(str(entry["url"])) else entry["url"]
         mark = digest(entry["title"] or entry["text"], entry["published"])[:16]

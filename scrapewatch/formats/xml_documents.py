@@ -15,7 +15,6 @@ from scrapewatch.formats.xpath import XPath
 from scrapewatch.model.errors import DriftError
 from scrapewatch.model.web import Response
 from scrapewatch.reading.choose import MOST_COLUMNS, MOST_RECORDS, Column, Records, is_usual
-from scrapewatch.sources.fields import FieldSpec
 from scrapewatch.sources.source import Source
 from scrapewatch.sources.types import xpath_in
 
@@ -45,8 +44,8 @@ def xml_document(source: Source, response: Response) -> Document:
     size, expect = len(response.body), source.expect
     needs_whole = source.pages.next or expect.total or expect.empty or source.detail or source.cells
     if size > LONG_FILE_BYTES and not needs_whole:
-        name = name_of_separate_rows(source.rows or "", _selectors(source.fields))
-        if name:
+        selectors = [each for spec in source.fields.values() for each in spec.selectors]
+        if name := name_of_separate_rows(source.rows or "", selectors):
             return _LongXml(source, response, name)
     if size > MAX_TREE_BYTES:
         raise DriftError(
@@ -54,11 +53,6 @@ def xml_document(source: Source, response: Response) -> Document:
             "let `rows` be a plain path, such as `//item`, and let no selector look outside a row",
         )
     return _Xml(source, tree_of(response))
-
-
-def _selectors(fields: Mapping[str, FieldSpec]) -> Iterator[str]:
-    for spec in fields.values():
-        yield from (spec.select, spec.sale or "", str(spec.minor_units or ""), *_selectors(spec.fields))
 
 
 def tree_of(response: Response) -> Any:

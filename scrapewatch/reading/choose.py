@@ -54,6 +54,12 @@ _USUAL_NAMES = {
 _SALE_PRICE = re.compile(
     rf"(sale|special|promo|offer|discounted|angebots|aktions|sonder|actie)_?{_PRICE}(_amount|_value)?"
 )
+_SALE_DATES = [
+    ("sale_price_effective_date",),
+    ("date_sale_price_starts", "date_sale_price_ends"),
+    ("special_price_from_date", "special_price_to_date"),
+]
+"""As merchant feeds, WooCommerce and Magento name them."""
 _FORMER_PRICE = re.compile(
     r"(^|_)(rrp|msrp|uvp|list|compare|old|was|former|original|recommended|max)(en)?(_|pr|$)"
 )
@@ -179,11 +185,11 @@ def choose(
         chosen[name] = found
     allowed = [each for each in columns if not only_public or _may_be_public(each)]
     _add_usual(chosen, allowed)
-    sale = None if "price" in examples else _sale_selector(chosen.get("price"), allowed)
-    _add_others(chosen, [each for each in allowed if each.selector != sale], only_public)
+    sale = {} if "price" in examples else _sale_settings(chosen.get("price"), columns, allowed)
+    _add_others(chosen, [each for each in allowed if each.selector != sale.get("sale")], only_public)
     fields = {name: {"select": each.selector, **_typed(name, each)} for name, each in chosen.items()}
     if sale:
-        fields["price"]["sale"] = sale
+        fields["price"] |= sale
     notes = [] if "price" in examples else _notes_on_price(chosen.get("price"), columns)
     key = _key(chosen, fields, columns)
     if counters and chosen and not key and "row" not in chosen:
@@ -194,7 +200,9 @@ def choose(
     for name in key:
         fields[name] = {"select": chosen[name].selector} | ({"type": "url"} if name == "url" else {})
     kept = {name: chosen[name] for name in [*key, *list(chosen)[:most]]}
-    left_out = [each.label for each in columns if each not in kept.values() and each.selector != sale]
+    left_out = [
+        each.label for each in columns if each not in kept.values() and each.selector != sale.get("sale")
+    ]
     return Choice(key, {name: fields[name] for name in kept}, kept, left_out, notes) if kept else None
 
 
@@ -236,34 +244,34 @@ def _is_money(text: str) -> bool:
     return len(text) < 20 and looks_like_money(text)
 
 
-def _sale_selector(price: Column | None, columns: Sequence[Column]) -> str | None:
-    """A merchant's feed may have no column for it while nothing is on sale."""
+def _sale_settings(price: Column | None, columns: Sequence[Column], allowed: Sequence[Column]) -> Settings:
+    """A merchant's feed may have no column for a sale price, or for its dates, while nothing is on sale."""
     if not price or _SALE_PRICE.fullmatch(price.name):
-        return None
-    for column in columns:
-        if _SALE_PRICE.fullmatch(column.name) and (
-            not column.distinct or column.has_mostly(_AMOUNT.fullmatch)
-        ):
-            return column.selector
-    is_a_feed = price.selector.endswith(":price") or {"title", "availability"} <= {
-        each.name for each in columns
-    }
-    return (
-        price.selector.removesuffix("price") + "sale_price"
-        if is_a_feed and price.selector.endswith("price")
-        else None
-    )
+        return {}
+    settings: Settings = {}
+    names = {each.name for each in columns}
+    if price.selector.endswith(":price") or (
+        price.selector == "price" and {"title", "availability"} <= names
+    ):
+        sale = price.selector.removesuffix("price") + "sale_price"
+        settings = {"sale": sale, "sale_period": f"{sale}_effective_date"}
+    for each in allowed:
+        if _SALE_PRICE.fullmatch(each.name) and (not each.distinct or each.has_mostly(_AMOUNT.fullmatch)):
+            settings.setdefault("sale", each.selector)
+    for dates in _SALE_DATES:
+        if settings and names >= set(dates):
+            settings["sale_period"] = [
+                each.selector for name in dates for each in columns if each.name == name
+            ]
+    return settings
 
 
 def _notes_on_price(price: Column | None, columns: Sequence[Column]) -> list[str]:
-    notes = []
     if price and any(_COST.search(each.name) or _FORMER_PRICE.search(each.name) for each in columns):
-        notes.append(
+        return [
             f"{quoted(price.label)} is taken for the price. `--example price=VALUE` chooses another column."
-        )
-    if price and any(each.name == "sale_price_effective_date" and each.distinct for each in columns):
-        notes.append("A sale price counts while the file gives it, whatever dates stand beside it.")
-    return notes
+        ]
+    return []
 
 
 def _add_others(chosen: dict[str, Column], columns: Sequence[Column], only_public: bool) -> None:

@@ -1,7 +1,7 @@
 """Dates as pages write them: in the locale's own order and calendar, or not at all."""
 
 import re
-from datetime import date, datetime
+from datetime import UTC, date, datetime
 from functools import cache
 
 from babel.dates import get_date_format, get_month_names
@@ -42,6 +42,23 @@ def read_date(text: str, locale: str | None = None, language: str | None = None)
         raise UnreadableValueError(
             f"{quoted(text)} is not a date", "set `locale`, or a `pattern` that picks the date out"
         ) from None
+
+
+def is_within(period: str, now: datetime) -> bool:
+    """Of `START/END` in ISO 8601, either of which may be missing. An end without a time includes its day."""
+    try:
+        start, end = map(str.strip, period.split("/"))
+        end += "T23:59:59" if end and ":" not in end else ""
+        return (not start or _moment(start) <= now) and (not end or now <= _moment(end))
+    except ValueError:
+        raise UnreadableValueError(
+            f"{quoted(period)} is not a period, such as 2026-03-01/2026-03-08", "check `sale_period`"
+        ) from None
+
+
+def _moment(text: str) -> datetime:
+    moment = datetime.fromisoformat(text)
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
 def _gregorian_era_year(found: re.Match[str]) -> str:

@@ -137,6 +137,14 @@ def test_the_declared_encoding_counts(watched, scratch):
     assert scratch.items()["1"]["title"] == "Печь"
 
 
+def test_an_edit_at_the_end_of_a_very_long_entry_is_a_change(watched):
+    watched.define("feed")
+    watched.night(rss([3], "clay " * 21_000 + "dawn"))
+    assert [change[:3] for change in watched.changes(rss([3], "clay " * 21_000 + "noon"))] == [
+        ("n3", "changed", "text")
+    ]
+
+
 SOUND = (
     "<item><guid>https://kiln.example/?p=1&amp;v=2</guid><title>Caf&#233; R&amp;D &lt; 5 &quot;cups&quot;</title>"
     "<link>https://kiln.example/?p=1&amp;copy=2</link><description>&lt;b>Salt &amp;amp; ash&lt;/b></description></item>"

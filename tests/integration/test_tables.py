@@ -11,7 +11,7 @@ from decimal import Decimal
 import pytest
 import xlsxwriter
 from support.files import workbook
-from support.site import html
+from support.site import Reply, html
 
 FIELDS = 'key = "sku"\n[fields]\nsku = "SKU"\nname = "Name"\nprice = { select = "Price", type = "price" }\n'
 CLEAN = "SKU,Name,Price\n007,Kännchen,9.50\nA2,Mug,1250.00\nA3,Jug,4.25\n"
@@ -330,6 +330,19 @@ def test_a_sale_price_counts_where_there_is_one(watched):
     watched.night(table.format(""))
     assert watched.changes(table.format("0.00")) == []
     assert watched.changes(table.format("8.00")) == [("A1", "changed", "price", 9, 8)]
+
+
+def test_a_sale_far_down_a_long_file_starts_on_its_day(watched, site, scratch):
+    header = "SKU,Notes,Date sale price starts,Date sale price ends,Sale price,Regular price\n"
+    table = (
+        header
+        + "".join(f"A{n},{'fine ' * 200},,,,9\n" for n in range(1100))
+        + "B1,new,2026-03-02 00:00:00,,8,9\n"
+    )
+    watched.add(table)
+    whole = Reply(table, headers={"ETag": '"1"'})
+    site.routes["/file"] = lambda asked: 304 if "if-none-match" in asked.headers else whole
+    assert [scratch.night() and scratch.items()["B1"]["price"] for _ in range(2)] == [9, 8]
 
 
 def with_formula(value):

@@ -5,7 +5,7 @@ import tomllib
 from decimal import Decimal
 
 import pytest
-from support.site import html
+from support.site import Reply, html
 
 from scrapewatch.formats.xml_documents import name_of_separate_rows
 from scrapewatch.model.errors import SettingsError
@@ -46,6 +46,15 @@ def test_a_sale_that_starts_after_add_is_a_fall(watched):
     watched.night(merchant())
     on_sale = merchant().replace("<g:price>15", "<g:sale_price>12.00 EUR</g:sale_price><g:price>15")
     assert watched.changes(on_sale) == [("001", "changed", "price", 15, 12)]
+
+
+def test_a_sale_starts_and_ends_by_its_dates_in_an_unchanged_file(watched, site, scratch):
+    period = "<g:sale_price_effective_date>2026-03-02T00:00+0100/2026-03-03</g:sale_price_effective_date>"
+    watched.add(merchant())
+    feed = merchant().replace("<g:price>15", f"<g:sale_price>12.00 EUR</g:sale_price>{period}<g:price>15")
+    whole = Reply(feed, headers={"ETag": '"1"'})
+    site.routes["/file"] = lambda asked: 304 if "if-none-match" in asked.headers else whole
+    assert [scratch.night() and scratch.items()["001"]["price"] for _ in range(4)] == [15, 12, 12, 15]
 
 
 def test_add_finds_the_records_among_other_repeated_elements(watched, scratch):
