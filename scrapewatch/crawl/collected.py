@@ -109,18 +109,21 @@ class CollectedRows:
 
     def _add_later_rows(self, later: LaterRows, at: _Cursor, visit: Visit) -> Visit:
         count, errors, last = 0, self.check.parse_errors, list[ParsedRow | int]()
+        is_dated = False
         for batch in later.batches:
             for kind, stretch in groupby(batch, type):
                 rows = list(stretch)
                 if kind is int and self._keep(cast(list[int], rows), at):
                     count += len(rows)
                 else:
-                    count += sum(self._add_row(row, at) for row in later.memory.recalled(rows))
+                    readings = later.memory.recalled(rows)
+                    count += sum(self._add_row(row, at) for row in readings)
+                    is_dated = is_dated or any(row.is_dated for row in readings)
             last = (last + batch)[-_TAIL_ROWS:]
             if self.stage.count > MAX_ROWS:
                 raise _too_many_rows()
         tail = (*visit.keys, *(row.key for row in later.memory.recalled(last)))[-_TAIL_ROWS:]
-        validators = visit.validators if self.check.parse_errors == errors else {}
+        validators = visit.validators if self.check.parse_errors == errors and not is_dated else {}
         return visit.changed(later_rows=count, validators=validators, tail=tail)
 
     def _keep(self, items: Sequence[int], at: _Cursor) -> bool:

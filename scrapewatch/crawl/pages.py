@@ -199,7 +199,7 @@ class PageReader:
             and request.method == "GET"
             and response.url == request.url
             and self._is_public(listing.next or "")
-            and not any(reading.errors for reading in listing.readings)
+            and not any(reading.errors or reading.is_dated for reading in listing.readings)
         )
         return Visit(
             self.address(request),

@@ -47,6 +47,7 @@ class SourceRun(ExitStack):
             known,
             lambda items: map(self.stored_row, self.past.items_with(items)),
             self._masked if self.source.has_secrets else None,
+            self.context.now,
         )
 
     @cached_property

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from decimal import Decimal
 from html import unescape
 from itertools import chain
@@ -21,6 +22,7 @@ from scrapewatch.reading.main_text import Line
 from scrapewatch.sources.fields import FieldSpec
 from scrapewatch.sources.source import Source
 from scrapewatch.sources.types import header_named
+from scrapewatch.values.dates import is_within
 
 _FIRST_ROWS = 100
 _SAME_ON_EVERY_PAGE = ("http://", "https://", "/")
@@ -38,6 +40,8 @@ class ParsedRow:
     """Of what it was read from."""
     item: int | None = None
     """If it was not read, because it is just as it was: the stored item that stands for it."""
+    is_dated: bool = False
+    """Whether it may read otherwise on another day."""
 
     def put(self, name: str, value: Value | Money, is_price: bool) -> None:
         self.row[name], currency = (
@@ -58,6 +62,8 @@ class Memory:
     """The stored rows for some of these ids, in the same order."""
     mask: Callable[[bytes], bytes] | None = None
     """A short secret could be guessed from a digest that covers it."""
+    now: datetime | None = None
+    """The run's time, by which a sale is on or over."""
 
     def digests(self, texts: Sequence[bytes], seed: int) -> list[int]:
         return digests_of(map(self.mask, texts) if self.mask else texts, seed)
@@ -107,7 +113,8 @@ class Reader:
     def __init__(self, source: Source, document: Document, response: Response) -> None:
         self._source = source
         self._response = response
-        self._has_relative_link = False
+        self._has_relative_link = self._is_dated = False
+        self._now: datetime | None = None
         self.document = document
         self.place = PageContext(
             document.base_url(response.url), source.locale, document.language(), document.encoding
@@ -136,7 +143,7 @@ class Reader:
             return self._records(node, spec)
         if spec.sale:
             sale = self.value(node, spec.on_sale)
-            if isinstance(sale, Money) and sale.amount > 0:
+            if isinstance(sale, Money) and sale.amount > 0 and self._is_sale_on(node, spec):
                 return sale
         found = self.raw(node, spec)
         if spec.type == "url" and (spec.pattern or spec.map or not all(map(_is_same_on_every_page, found))):
@@ -148,6 +155,14 @@ class Reader:
             return spec.default if value is None else value
         values = (convert(each, spec, self.place) for each in found)
         return [each.amount if isinstance(each, Money) else each for each in values if each is not None]
+
+    def _is_sale_on(self, node: Any, spec: FieldSpec) -> bool:
+        found = (self.document.values(node, each, "text", False) for each in spec.sale_period)
+        period = "/".join(str(each[0].value).strip() if each else "" for each in found)
+        if not (self._now and period.strip("/")):
+            return True
+        self._is_dated = True
+        return is_within(period, self._now)
 
     def _in_major_units(self, found: Found, node: Any, digits: int | str) -> Found:
         stated = (
@@ -185,7 +200,9 @@ class Reader:
     def listing(self, memory: Memory | None = None) -> ParsedPage:
         """Without a memory, rows get no digest."""
         selector = self._source.rows or ""
-        batches = self.document.batches(selector, tuple(_selectors(self._source.fields)))
+        self._now = memory.now if memory else None
+        selectors = tuple(each for spec in self._source.fields.values() for each in spec.selectors)
+        batches = self.document.batches(selector, selectors)
         found = (self._read_batch(batch, memory) for batch in batches)
         memory = memory or Memory()
         if self.document.is_long:
@@ -226,8 +243,9 @@ class Reader:
     def _read_row(self, node: Any) -> ParsedRow | None:
         if node is None:
             return None
-        self._has_relative_link = False
+        self._has_relative_link = self._is_dated = False
         reading = self.read(node, self._source.fields)
+        reading.is_dated = self._is_dated
         reading.is_advertisement = self.document.is_advertisement(node)
         return reading
 
@@ -273,20 +291,10 @@ class Reader:
         return self.document.rows(self._source.rows or "") is not None
 
 
-def _selectors(fields: Mapping[str, FieldSpec]) -> Iterator[str]:
-    for spec in fields.values():
-        yield spec.select
-        if spec.sale:
-            yield spec.sale
-        if isinstance(spec.minor_units, str):
-            yield spec.minor_units
-        yield from _selectors(spec.fields)
-
-
 def _is_same_on_every_page(link: Found) -> bool:
     return str(link.value).startswith(_SAME_ON_EVERY_PAGE)
 
 
 def _stands_alone(reading: ParsedRow) -> bool:
     """Errors are named in every run, and an advertisement is read in the light of the rows around it."""
-    return not reading.errors and not reading.is_advertisement
+    return not (reading.errors or reading.is_advertisement or reading.is_dated)

@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from scrapewatch.sources.base import Section
-from scrapewatch.sources.types import CurrencyCode, Margin, Pattern
+from scrapewatch.sources.types import CurrencyCode, Margin, OneOrMore, Pattern
 
 FieldType = Literal["text", "int", "number", "price", "bool", "url", "date"]
 NUMERIC_TYPES = ("int", "number", "price")
@@ -30,6 +30,8 @@ class FieldSpec(Section):
     """For prices that do not name their own."""
     sale: str | None = None
     """A selector for a sale price, which counts in a row that has one above zero."""
+    sale_period: OneOrMore[str] = ()
+    """A selector for `START/END`, or one for each. A row's sale price counts only between them."""
     minor_units: Annotated[int, Field(ge=0, le=9, strict=True)] | str | None = None
     """For 1999 that means 19.99: the number of decimals, or a selector that finds it in the row."""
     unescape: bool = False
@@ -43,6 +45,13 @@ class FieldSpec(Section):
     """Makes this a list of records, such as variants, one for each match."""
     key: str | None = None
     """The field that tells those records apart."""
+
+    @property
+    def selectors(self) -> list[str]:
+        """All by which it is read."""
+        others = [self.sale, *self.sale_period, self.minor_units]
+        inner = [each for spec in self.fields.values() for each in spec.selectors]
+        return [self.select, *(each for each in others if isinstance(each, str)), *inner]
 
     @cached_property
     def on_sale(self) -> "FieldSpec":

@@ -82,6 +82,8 @@ def _fields(table: str, fields: Mapping[str, FieldSpec], check: CheckSelector) -
         key = f"{table}.{name}"
         yield from _selector(key, spec.select, check)
         yield from _selector(f"{key}.sale", spec.sale, check)
+        for selector in spec.sale_period:
+            yield from _selector(f"{key}.sale_period", selector, check)
         if isinstance(spec.minor_units, str):
             yield from _selector(f"{key}.minor_units", spec.minor_units, check)
         yield from _fields(f"{key}.fields", spec.fields, check)
@@ -94,6 +96,11 @@ def _fields(table: str, fields: Mapping[str, FieldSpec], check: CheckSelector) -
                 '`minor_units` needs `type = "price"`',
             ),
             (spec.sale and (spec.type != "price" or spec.many), key, "`sale` needs one price"),
+            (
+                spec.sale_period and not (spec.sale and table == "fields"),
+                key,
+                "`sale_period` needs a row's `sale`",
+            ),
             (spec.currency and spec.type != "price", key, '`currency` needs `type = "price"`'),
             (
                 spec.key and spec.key not in spec.fields,
