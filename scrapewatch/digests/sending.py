@@ -20,6 +20,7 @@ from scrapewatch.notify.sender import Message, Sender
 from scrapewatch.project import Project
 from scrapewatch.report.downloads import write_downloads
 from scrapewatch.report.gather import ReportData, gather
+from scrapewatch.report.reuse import Reuse
 from scrapewatch.sources.channels import DigestSettings
 
 MAX_WORKBOOK_BYTES = 5_000_000
@@ -101,7 +102,7 @@ class Digests:
         with TemporaryDirectory() as scratch:
             data = Path(scratch) / "data"
             data.mkdir()
-            write_downloads(report, data.parent)
+            write_downloads(report, data.parent, Reuse(report.project))
             content = (data / "scrapewatch.xlsx").read_bytes()
         if len(content) > MAX_WORKBOOK_BYTES:
             return too_large, ()

@@ -72,7 +72,7 @@ def _onto_sheet(
         row = item.row if list(item.row) == fields else {field: item.row.get(field) for field in fields}
         if item.state == "gone":
             row[GONE] = True
-        changed = news and [change.field for change in news]
+        changed = [change.field for change in news] if news else []
         # A change that names no field, such as `added`, is about the whole row.
         sheet.add(row, highlighted=columns if "" in changed else changed)
         yield item, news, row

@@ -28,7 +28,8 @@ def _state(source: SourceState) -> dict[str, object]:
 
 
 def _failure(check: Check) -> dict[str, str] | None:
-    return check.failure and {"class": check.failure.failure_class, "message": check.failure.message}
+    failure = check.failure
+    return {"class": failure.failure_class, "message": failure.message} if failure else None
 
 
 def _check_summary(check: Check, doubts: list[LoggedDoubt]) -> dict[str, object]:
