@@ -14,7 +14,9 @@ MAX_COMPARED_PAIRS = 400_000_000
 # Chinese, Japanese and Thai put no space between words, so each of their characters counts as one.
 _UNSPACED = r"\u0e00-\u0e7f\u3000-\u30ff\u3400-\u9fff\uff00-\uffef"
 # JSON has no spaces either; there a word ends at the comma before the next member.
-_WORD = re.compile(rf"""(?:[{_UNSPACED}]|[^\s{_UNSPACED}](?:(?!(?<=,)["{{\[])[^\s{_UNSPACED}])*+)\s*""")
+WORD_PATTERN = rf"""(?:[{_UNSPACED}]|\S+?(?=[\s{_UNSPACED}]|$|(?<=,)["{{\[]))\s*"""
+"""A word and the space after it. The report's pages are handed this, so it must mean the same in JavaScript."""
+_WORD = re.compile(WORD_PATTERN)
 _MARKS = {"same": "{}", "removed": "[-{}-]", "added": "{{+{}+}}"}
 
 

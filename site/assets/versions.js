@@ -14,8 +14,7 @@ function differences(words, from, to) {
   return parts;
 }
 
-const WORD = /(?:[\u0e00-\u0e7f\u3000-\u30ff\u3400-\u9fff]|[^\s\u0e00-\u0e7f\u3000-\u30ff\u3400-\u9fff]+)\s*/g;
-const wordsOf = (run) => run.split(/(?<=,)(?=["{[])/).flatMap((part) => part.match(WORD) ?? []);
+const wordsOf = (run) => run.match(new RegExp(facts.wordPattern, "g")) ?? [];
 
 /** Words that a version between the two took out, and a later one put back, are no edit. */
 function withoutUndone(parts) {

@@ -58,7 +58,7 @@ class Wall:
 
 def test_the_recipe_reads_the_members_prices(scratch, door):
     scratch.environ = DEMO_LOGIN
-    scratch.source(f'door = "{door}"\n' + recipe("Log in with a form", "logins.md"))
+    scratch.source(f'door = "{door}"\n' + recipe("Logins and secrets", "logins.md"))
     scratch.night()
     prices = {sku: row["price"] for sku, row in scratch.items().items()}
     assert prices == {product.sku: product.member_price for product in demo_store.catalogue(scratch.today)}

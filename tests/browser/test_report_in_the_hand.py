@@ -1,5 +1,7 @@
 """Searching, touching, paging and comparing versions, as a reader does on a phone or by keyboard."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 from support.axe import violations
@@ -8,6 +10,7 @@ from support.reader import item_names, kept_within
 from support.report_pages import Shops, clauses, good, goods
 from support.site import serving_site
 
+from scrapewatch.diff.words import WORD_PATTERN
 from scrapewatch.report.pages.links import item_link
 
 TABLE = "sources/shop/index.html"
@@ -117,6 +120,13 @@ def test_any_two_versions_of_a_text_can_be_compared(page, visit, first, second, 
     expect(page.locator(".versions [role=status]")).not_to_be_empty()
     expect(page.locator(".edit del")).to_have_text(went)
     expect(page.locator(".edit ins")).to_have_text(came)
+
+
+def test_the_page_splits_a_text_into_words_as_the_night_does(page, visit):
+    words = ["£1,299 ", "a😀b\n", '{"a":1,', '"b":[2,3],', "[4]} ", "価", "格", "１", "２", "ก", "end,"]
+    visit(TERMS)
+    assert page.evaluate("text => wordsOf(text)", "".join(words)) == words
+    assert re.findall(WORD_PATTERN, "".join(words)) == words
 
 
 @pytest.mark.parametrize(
