@@ -1,5 +1,6 @@
 """Each source's table and the page of its items. Scripts fill both from downloads/item_data.py's files."""
 
+from scrapewatch.diff.words import WORD_PATTERN
 from scrapewatch.report.downloads import Downloads
 from scrapewatch.report.gather import ReportData
 from scrapewatch.report.pages.doubts import shown_doubts
@@ -19,6 +20,7 @@ def write_source_pages(report: ReportData, site: PageWriter, downloads: Download
             "label": shape.label,
             "rowFiles": download.row_files,
             "shards": download.shards,
+            "wordPattern": WORD_PATTERN,
             "until": report.latest.moment,
             "lastChecked": report.calendars[name].until,
             "run": report.runs[-1].id,
