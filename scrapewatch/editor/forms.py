@@ -127,9 +127,11 @@ class Layout:
     """Such as `[[alerts]]`. The input of that name lists the rows: an old one by its place, a new one otherwise."""
     tables: Mapping[str, Mapping[str, Input]] = field(default_factory=dict)
     """The same for rows that have a `name`, such as `[channels.NAME]`."""
+    implied: Mapping[str, list[str]] = field(default_factory=dict)
+    """The lists that hold where the file is silent."""
 
     def form_of(self, settings: Mapping[str, Any]) -> Form:
-        form = Form(dict(_shown(self.inputs, settings, "")))
+        form = Form(dict(_shown(self.inputs, {**self.implied, **settings}, "")))
         for key, inputs in {**self.lists, **self.tables}.items():
             rows = self._rows(key, settings)
             form.values[key] = [str(place) for place in range(len(rows))]
@@ -140,7 +142,8 @@ class Layout:
 
     def edits(self, settings: Mapping[str, Any], form: Form) -> dict[Setting, Any]:
         """Only what differs, so that the rest of the file stays as the user wrote it."""
-        edits = dict(_edits(self.inputs, settings, form, ""))
+        edits = dict(_edits(self.inputs, {**self.implied, **settings}, form, ""))
+        edits |= {(key,): [] for key in self.implied if edits.get((key,), True) is None}
         for key, inputs in {**self.lists, **self.tables}.items():
             if key in form.values:
                 edits |= self._row_edits(key, inputs, settings, form)
@@ -154,6 +157,8 @@ class Layout:
             text = re.sub(r"^\S+\.toml: ", "", mistake, flags=re.IGNORECASE)
             place, _, message = text.partition(": ")
             name = self._input_at(place.split("."), message, form) if message else ""
+            if message.endswith(f"needs `{name.rpartition('.')[2]}`"):
+                message = "fill this in"
             form.refuse(name, message if name else mistake)
         if error.advice:
             form.refuse("", error.advice)

@@ -12,6 +12,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 from starlette.exceptions import HTTPException
 
+from scrapewatch.assist.repair.repairing import why_not_repairable
 from scrapewatch.display import day_and_time, key_in_words, shown
 from scrapewatch.editor.state import Editor, editor_of
 from scrapewatch.model.errors import ScrapewatchError
@@ -51,7 +52,11 @@ templates.filters |= {each.__name__: each for each in _FILTERS} | {
     "number": "{:,}".format,
     "json": json.dumps,
 }
-templates.tests |= {"web_url": is_web_url, "of_texts": lambda source: source.policy is TEXTS}
+templates.tests |= {
+    "web_url": is_web_url,
+    "of_texts": lambda source: source.policy is TEXTS,
+    "repairable": lambda source: not why_not_repairable(source),
+}
 
 
 def page(editor: Editor, template: str, status: int = 200, **values: Any) -> HTMLResponse:

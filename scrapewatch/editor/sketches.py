@@ -65,9 +65,9 @@ def correct(editor: TheEditor, key: str, opened: Opened, form: SentForm) -> Resp
             if form.one("revision") != str(opened.revision):
                 form.values = {}
                 raise SettingsError("this page was changed in another tab, and now shows that change")
-            if action == "undo":
+            if form.one("do") == "undo":
                 opened.undo()
-            else:
+            elif action != "undo":
                 opened.take(_with_typed(opened, form, argument if action == "remove" else ""))
             form.values = {name: each for name, each in form.values.items() if not _is_a_setting(name)}
             if action == "save" and (name := _save(editor, opened, form)):
@@ -204,6 +204,7 @@ def _page(editor: Editor, key: str, opened: OpenSketch, sent: Form) -> Response:
         readings=readings,
         columns=columns,
         hues=hues,
+        is_mistyped=any(map(_is_a_setting, sent.values)),
         outlines=sketch.numbered and asdict(sketch.numbered.outlines(sketch.source, first)) | {"hues": hues},
         page_version=digest([sketch.page.text, sketch.settings.get("steps")]) if sketch.numbered else "",
         form=form,

@@ -12,6 +12,7 @@ from scrapewatch.editor.rendering import page, redirect
 from scrapewatch.editor.saving import save_form, version_of
 from scrapewatch.editor.state import Editor, Message, TheEditor
 from scrapewatch.project import Project
+from scrapewatch.sources.source import Source
 
 router = APIRouter()
 
@@ -32,9 +33,6 @@ _RULE = {
     "remind": TEXT,
     "channels": CHOICE,
 }
-_SETTINGS = Layout(
-    {"about": TEXT, "every": TEXT, "key": TICKS, "keep": CHOICE, "track": TICKS}, lists={"alerts": _RULE}
-)
 _WHOLE_FILE = Layout({})
 
 
@@ -49,9 +47,7 @@ def source_page(editor: Editor, name: str, sent: Form) -> Response:
     path = _file_of(project, name)
     file, (loaded, errors) = f"scrapers/{path.name}", project.loadable_sources([name])
     text, is_toml = text_of(project, file), path.suffix.lower() == ".toml"
-    form = _SETTINGS.form_of(tomllib.loads(text)) if loaded and is_toml else Form()
-    if loaded and loaded[0].tracked:
-        form.values.setdefault("track", list(loaded[0].tracked))
+    form = _layout(loaded[0]).form_of(tomllib.loads(text)) if loaded and is_toml else Form()
     form.values |= {"name": [name], "text": [text], "version": version_of(text)} | sent.values
     form.mistakes = sent.mistakes
     return page(
@@ -76,7 +72,7 @@ def save(editor: TheEditor, name: str, form: SentForm) -> Response:
     path = _file_of(project, name)
     if path.suffix.lower() != ".toml":
         raise HTTPException(400, "the editor writes no Python")
-    layout = _WHOLE_FILE if "text" in form.values else _SETTINGS
+    layout = _WHOLE_FILE if "text" in form.values else _layout(*project.sources([name]))
     if not save_form(editor, f"scrapers/{path.name}", layout, form, partial(project.load, path)):
         return source_page(editor, name, form)
     if form.one("then") == "run" and not editor.is_running:
@@ -84,6 +80,14 @@ def save(editor: TheEditor, name: str, form: SentForm) -> Response:
         return redirect(editor)
     editor.messages = editor.messages or [Message("Nothing had changed.", "info")]
     return redirect(editor, f"sources/{name}")
+
+
+def _layout(source: Source) -> Layout:
+    return Layout(
+        {"about": TEXT, "every": TEXT, "key": TICKS, "keep": CHOICE, "track": TICKS},
+        lists={"alerts": _RULE},
+        implied={"track": list(source.policy.tracked)} if source.policy.tracked else {},
+    )
 
 
 def _file_of(project: Project, name: str) -> Path:

@@ -159,11 +159,12 @@ def test_a_redesign_is_repaired_after_its_edit_was_shown(user, store, scratch):
     assert user.text_of("goods") == before.replace("li.product", "li.tile")
 
 
-def test_a_held_run_is_accepted(user, shop, scratch):
+def test_a_run_in_doubt_is_accepted(user, shop, scratch):
     scratch.night()
     shop.remove(*range(3, 51))
     user.go()
     user.run()
+    assert user.page.locator("main .badge").all_inner_texts() == ["In doubt", "In doubt"]
     assert violations(user.page) == []
     user.press("Accept as true: shop")
     assert list(scratch.states().values()).count("seen") == 2

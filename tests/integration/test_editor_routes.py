@@ -168,6 +168,15 @@ def test_a_mistake_stands_beside_its_input_also_after_a_row_has_gone(web, shop, 
     assert (form_on(refused)["every"], read(scratch)) == (["often"], before)
 
 
+def test_what_a_product_tracks_anyway_is_not_written_but_can_be_turned_off(web, site, scratch):
+    scratch.source(before := f'url = "{site.url}"\nformat = "product"\n')
+    form = form_on(web.get("sources/shop"))
+    web.post("sources/shop", data=form)
+    assert read(scratch) == before
+    web.post("sources/shop", data=form | {"track": ""})
+    assert scratch.open().sources()[0].tracked == ()
+
+
 def test_every_rule_has_words(web, shop):
     shop.define(tables=RULES)
     form = form_on(web.get("sources/shop"))
@@ -270,7 +279,7 @@ def test_renaming_and_removing_take_the_history_along_and_name_the_files_to_comm
     scratch.write(".github/workflows/nightly.yml", "")
     for command in ("init", "add scrapers", "-c user.name=a -c user.email=a@example.org commit -m Start"):
         subprocess.run(["git", *command.split()], cwd=scratch.root, capture_output=True, check=True)
-    assert "Commit" not in web.get("").text
+    assert "to commit" not in web.get("").text
     assert list(mistakes(web.post("sources/shop/rename", data={"name": "a/b"}))) == ["name-mistake"]
     web.post("sources/shop/rename", data={"name": "jugs"})
     assert len(scratch.items("jugs")) == 50

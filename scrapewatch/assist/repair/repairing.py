@@ -65,18 +65,20 @@ class Repair:
         return not self.lost and not self.trial.failure
 
 
+def why_not_repairable(source: Source) -> str | None:
+    if source.parse or source.cells:
+        return "repair cannot mend Python sources or cells"
+    if not format_of(source).can_be_repaired:
+        return f"repair cannot mend the format `{source.format}`"
+    if not source.rows and not source.fields:
+        return f"`{source.name}` has no selectors to mend"
+    return None
+
+
 def find_repair(source: Source, context: Context) -> Repair:
     project = context.project
-    if source.parse or source.cells:
-        raise SettingsError(
-            f"repair cannot mend Python sources or cells; see `scrapewatch try {source.name}`"
-        )
-    if not format_of(source).can_be_repaired:
-        raise SettingsError(
-            f"repair cannot mend the format `{source.format}`; see `scrapewatch try {source.name}`"
-        )
-    if not source.rows and not source.fields:
-        raise SettingsError(f"`{source.name}` has no selectors to mend; see `scrapewatch try {source.name}`")
+    if reason := why_not_repairable(source):
+        raise SettingsError(f"{reason}; see `scrapewatch try {source.name}`")
     before = read_text(project.source_files()[source.name], source.file)
     with past_of(project, source.name) as past:
         known = _recall(source, project, past)
