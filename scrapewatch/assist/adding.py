@@ -58,7 +58,7 @@ def landing_for(wish: Wish, context: Context) -> Landing:
     if wish.name:
         is_replaced = wish.replaces and (context.project.root / f"scrapers/{wish.name}.toml").exists()
         if not is_replaced and (mistake := new_name_mistake(wish.name, context.project)):
-            raise SettingsError(mistake, advice="choose another --name")
+            raise SettingsError(f"{mistake}; choose another --name")
     return land(wish.url, wish.hints, context)
 
 

@@ -8,7 +8,9 @@ from typing import Any
 
 from scrapewatch.assist.guess.page import guess_source, root_of
 from scrapewatch.assist.guess.result import ONE_PAGE, Answer, Guess, Hints, Said, Unsure, keeping_history
-from scrapewatch.assist.pointing import NumberedPage
+from scrapewatch.assist.pointing.fields import field_at
+from scrapewatch.assist.pointing.page import NumberedPage
+from scrapewatch.assist.pointing.selectors import control_at, link_at, list_at, part_at, selector_at
 from scrapewatch.assist.samples import Sample, read_samples
 from scrapewatch.assist.source_text import Setting, edited, written
 from scrapewatch.assist.trial import Trial, repeated_keys
@@ -125,7 +127,7 @@ class Sketch:
 
     def with_list_at(self, number: int) -> "Sketch":
         present = self.source.rows if self.source.format == "html" else None
-        return self.with_rows(self._numbered().list_at(number, present))
+        return self.with_rows(list_at(self._numbered(), number, present))
 
     def with_rows(self, selector: str) -> "Sketch":
         return replace(self.guessed_anew(kind="listing", rows=selector), is_corrected=True)
@@ -135,7 +137,7 @@ class Sketch:
         sketch = self
         if self.kind == "text":
             sketch = self._taking(Guess({"format": "product"}), Hints(kind="product"))
-        name, said = self._numbered().field_at(number, sketch.source, name)
+        name, said = field_at(self._numbered(), number, sketch.source, name)
         return sketch._with_field(name, said)
 
     def with_typed_field(self, name: str, selector: str) -> "Sketch":
@@ -157,9 +159,11 @@ class Sketch:
 
     def with_next_at(self, number: int) -> "Sketch":
         """A link is followed; anything else is pressed, in a browser."""
-        if link := self._numbered().link_at(number):
+        if link := link_at(self._numbered(), number):
             return self._guessed_in_part("pages", next_page=link)
-        return self.edited({("door",): "browser", ("pages",): {"more": self._numbered().selector_at(number)}})
+        return self.edited(
+            {("door",): "browser", ("pages",): {"more": selector_at(self._numbered(), number)}}
+        )
 
     def with_one_page(self) -> "Sketch":
         return self._guessed_in_part("pages", next_page=ONE_PAGE)
@@ -169,17 +173,17 @@ class Sketch:
 
     def with_part_at(self, number: int) -> "Sketch":
         sketch = self if self.kind == "text" else self.guessed_anew(kind="text")
-        parts = [*sketch.source.options.select, self._numbered().part_at(number)]
+        parts = [*sketch.source.options.select, part_at(self._numbered(), number)]
         return sketch.edited({("select",): list(dict.fromkeys(parts))})
 
     def without_part_at(self, number: int) -> "Sketch":
         sketch = self if self.kind == "text" else self.guessed_anew(kind="text")
-        parts = [*sketch.source.options.exclude, self._numbered().part_at(number)]
+        parts = [*sketch.source.options.exclude, part_at(self._numbered(), number)]
         return sketch.edited({("exclude",): list(dict.fromkeys(parts))})
 
     def with_step_at(self, number: int, action: str, value: str | None, may_publish: bool) -> "Sketch":
         """The page is then out of date, until it is loaded again."""
-        step = {action: self._numbered().control_at(number)} | ({} if value is None else {"value": value})
+        step = {action: control_at(self._numbered(), number)} | ({} if value is None else {"value": value})
         edits: dict[Setting, Any] = {("door",): "browser", ("steps", len(self.source.steps)): step}
         if may_publish:
             edits["publish_private",] = True

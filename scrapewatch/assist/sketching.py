@@ -9,7 +9,7 @@ from scrapewatch.assist.adding import Wish, draft_source, free_name, landing_for
 from scrapewatch.assist.drafts import PAGES_TRIED, settled, tried
 from scrapewatch.assist.guess.result import Unsure
 from scrapewatch.assist.looking import Landing, looking_at
-from scrapewatch.assist.pointing import NumberedPage
+from scrapewatch.assist.pointing.page import NumberedPage
 from scrapewatch.assist.saving import renew_fixtures, require_inside, save_text, text_of
 from scrapewatch.assist.sketch import DOUBT_COMMENT, Sketch
 from scrapewatch.assist.source_text import Setting, edited, written

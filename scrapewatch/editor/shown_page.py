@@ -70,6 +70,9 @@ def _relink(node: LexborNode, base: str, relink: Relink) -> None:
     attributes = node.attributes
     if style := attributes.get("style"):
         node.attrs["style"] = relinked_css(style, base, relink)
+    # Such a name would shadow the document's own property of that name.
+    if node.tag in ("img", "form") and "name" in attributes:
+        del node.attrs["name"]
     if node.tag == "link":
         node.attrs["rel"], node.attrs["href"] = (
             "stylesheet",

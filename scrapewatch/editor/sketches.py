@@ -3,14 +3,14 @@
 from collections.abc import Callable
 from dataclasses import asdict, replace
 from functools import partial
-from typing import Annotated
+from typing import Annotated, Any
 from urllib.parse import quote
 
 from fastapi import APIRouter, Depends, HTTPException, Response
 from fastapi.responses import HTMLResponse
 
 from scrapewatch.assist.adding import Wish, new_name_mistake
-from scrapewatch.assist.guess.result import Hints
+from scrapewatch.assist.pointing.outlines import outlines_of
 from scrapewatch.assist.samples import fields_among
 from scrapewatch.assist.sketch import Sketch
 from scrapewatch.assist.sketching import loaded_again, new_sketch, put_to_the_test, save_sketch
@@ -38,7 +38,7 @@ _POINTINGS: dict[str, Callable[[Sketch, int], Sketch]] = {
     "leave-out": Sketch.without_part_at,
 }
 _HUES = 7
-_WAITING_INPUTS = ("name", "new_name", "new_select")
+_WAITING_INPUTS = ("name", "new_name", "new_select", "to_fill")
 """These belong to no setting yet, so each answer repeats them."""
 
 
@@ -107,7 +107,9 @@ def _after(opened: OpenSketch, action: str, argument: str, form: Form) -> Sketch
             form.values["new_name"] = form.all("new_name") if argument else []
             return sketch
         case "step":
-            return loaded_again(_with_step(sketch, argument, form), opened.context)
+            sketch = loaded_again(_with_step(sketch, argument, form), opened.context)
+            form.values["to_fill"] = []
+            return sketch
         case "add-field":
             sketch = sketch.with_typed_field(form.one("new_name"), form.one("new_select"))
             form.values |= {"new_name": [], "new_select": []}
@@ -143,14 +145,14 @@ def _answered(opened: OpenSketch, doubt_number: int, answer_number: int = 0) -> 
     return sketch.answering(doubt, answer)
 
 
-def _guessed_anew(opened: OpenSketch, hints: dict[str, object]) -> Sketch:
+def _guessed_anew(opened: OpenSketch, hints: dict[str, Any]) -> Sketch:
     """A web page is at hand. A file or a whole shop takes `add` from the start."""
     sketch = opened.sketch
     if sketch.numbered and "shop" not in (hints.get("kind"), sketch.kind):
         return sketch.guessed_anew(**hints)
     if sketch.saved_text is not None:
         raise SettingsError("a saved source cannot be changed into that", advice="add its address again")
-    told: Hints = replace(sketch.hints, **hints)  # type: ignore[arg-type]
+    told = replace(sketch.hints, **hints)
     wish = Wish(opened.states[0].source.start_urls[0], told, publish_private=sketch.source.publish_private)
     return new_sketch(wish, opened.context)
 
@@ -205,7 +207,8 @@ def _page(editor: Editor, key: str, opened: OpenSketch, sent: Form) -> Response:
         columns=columns,
         hues=hues,
         is_mistyped=any(map(_is_a_setting, sent.values)),
-        outlines=sketch.numbered and asdict(sketch.numbered.outlines(sketch.source, first)) | {"hues": hues},
+        outlines=sketch.numbered
+        and asdict(outlines_of(sketch.numbered, sketch.source, first)) | {"hues": hues},
         page_version=digest([sketch.page.text, sketch.settings.get("steps")]) if sketch.numbered else "",
         form=form,
     )

@@ -18,7 +18,7 @@ def set_up_by_clicking(user):
     user.press("Add an alert")
     user.page.get_by_label("Target").fill("80")
     user.press("Save")
-    user.page.get_by_role("link", name="Project").click()
+    user.page.get_by_role("link", name="Project", exact=True).click()
     user.press("Email")
     for label, text in {"Title": "Kitchen", "Name": "me", "To": "you@example.org"}.items():
         user.page.get_by_label(label, exact=True).fill(text)

@@ -140,6 +140,28 @@ def test_a_file_of_the_project_is_added_by_its_name(web, scratch):
     assert tomllib.loads(read(scratch, "scrapers/catalogue.toml"))["file"] == "catalogue.csv"
 
 
+@pytest.mark.parametrize(
+    ("path", "shown"), [("news.rss", "10 rows"), ("api/products", "£85.99"), ("merchant.xml", "£85.99")]
+)
+def test_what_is_no_web_page_is_shown_as_its_table_and_saved(web, scratch, path, shown):
+    sketch = web.post("add", data={"url": f"http://demo-store.localhost/{path}"})
+    assert (shown in sketch.text, "<iframe" in sketch.text) == (True, False)
+    assert web.post(sketch.url, data=form_on(sketch, "#sketch") | {"do": "save"}).status_code == 204
+    before = read(scratch, "scrapers/demo-store.toml")
+    web.post("sources/demo-store", data=form_on(web.get("sources/demo-store")))
+    assert read(scratch, "scrapers/demo-store.toml") == before
+
+
+def test_a_list_can_be_taken_as_the_whole_shop_or_as_one_page(web, scratch):
+    sketch = web.post("add", data={"url": "http://demo-store.localhost/"})
+    sketch = web.post(sketch.url, data=form_on(sketch, "#sketch") | {"do": "kind:shop"})
+    assert "[sitemap]" in sketch.text
+    for action in ("undo", "pages:one"):
+        sketch = web.post(sketch.url, data=form_on(sketch, "#sketch") | {"do": action})
+    assert web.post(sketch.url, data=form_on(sketch, "#sketch") | {"do": "save"}).status_code == 204
+    assert scratch.night().records == 12
+
+
 def test_a_form_changes_only_what_was_changed(web, shop, scratch):
     shop.define(settings='track = "price"  # for the chart', tables=RULES)
     before, form = read(scratch), form_on(web.get("sources/shop"))

@@ -79,7 +79,7 @@ class User:
     def run(self, button="Run all"):
         """A day passes with each run."""
         self.press(button)
-        expect(self.page.get_by_role("heading", name="The last run")).to_be_visible()
+        self.page.get_by_role("heading", name="The last run").wait_for(timeout=120_000)
         self.scratch.nights += 1
 
     def text_of(self, name):

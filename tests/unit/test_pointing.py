@@ -3,7 +3,7 @@
 import pytest
 from support.site import html
 
-from scrapewatch.assist.pointing import NUMBER, NumberedPage
+from scrapewatch.assist.pointing.page import NUMBER, NumberedPage
 from scrapewatch.assist.sketch import Sketch
 from scrapewatch.display import shown
 from scrapewatch.formats.documents import HtmlDocument

@@ -21,7 +21,8 @@ let stage = null;
  */
 function send(action, busy) {
   const ofMenu = [...new FormData(form)].filter(([name]) => /^(element|to_|may_)/.test(name));
-  rest();
+  // Leaving an input sends it, and must not close the menu or end the aiming that made the user leave it.
+  if (action) rest();
   sending = sending.then(async () => {
     const data = new FormData(form);
     for (const [name, value] of [...ofMenu, ["do", action]]) data.set(name, value);
@@ -52,7 +53,9 @@ async function take(response, action) {
     return location.reload();
   }
   if (stage) model.querySelector("#frame")?.setAttribute("src", pageAddress(model));
+  if (stage?.isHeld) model.querySelector("#menu")?.replaceWith(byId("menu").cloneNode(true));
   update(form, model, (input) => typed.has(input) || input.id === "plain");
+  showAim();
   stage?.outline(/^(point:list|answer|kind)/.test(action));
   const mistake = all("[aria-invalid]", form)[0];
   if (mistake && action) mistake.focus();
@@ -71,12 +74,17 @@ function pageAddress(page) {
 function rest() {
   if (!stage) return;
   if (byId("menu").contains(document.activeElement)) stage.box.focus({ preventScroll: true });
-  aim?.setAttribute("aria-pressed", "false");
   aim = null;
   stage.isHeld = false;
   byId("menu").hidden = true;
-  byId("hint").textContent = byId("hint").dataset.usual ?? "";
-  byId("hint").classList.remove("aiming");
+  showAim();
+}
+
+function showAim() {
+  if (!stage) return;
+  for (const button of all("[data-aim]", form)) button.ariaPressed = String(button === aim);
+  byId("hint").textContent = aim ? `Click ${aim.dataset.asks}. Esc cancels.` : (byId("hint").dataset.usual ?? "");
+  byId("hint").classList.toggle("aiming", aim !== null);
 }
 
 /** @param {HTMLElement} button */
@@ -85,9 +93,7 @@ function takeAim(button) {
   rest();
   if (isOff) return;
   aim = button;
-  button.setAttribute("aria-pressed", "true");
-  byId("hint").textContent = `Click ${button.dataset.asks}. Esc cancels.`;
-  byId("hint").classList.add("aiming");
+  showAim();
   stage?.box.focus();
 }
 
