@@ -12,7 +12,6 @@ from scrapewatch.history.outbox import Outbox
 from scrapewatch.model.errors import SettingsError
 from scrapewatch.model.wording import counted
 from scrapewatch.notify.errors import DeliveryError
-from scrapewatch.notify.sender import Sender
 from scrapewatch.notify.webhook import Post
 from scrapewatch.project import Project
 from scrapewatch.sources.base import nearest
@@ -21,6 +20,7 @@ from scrapewatch.sources.settings import Settings
 
 if TYPE_CHECKING:
     from scrapewatch.digests import Digests
+    from scrapewatch.notify.sender import Sender
 
 _AWAY_OR_BUSY = (None, 421, 429, 502, 503, 504)
 
@@ -35,9 +35,12 @@ def deliver(
 ) -> tuple[list[str], list[str]]:
     """Returns sentences about what was sent, and about what could not be. Without `now`, no digest is sent."""
     settings, sent, warnings = project.settings, list[str](), list[str]()
-    sender, outbox = Sender(settings, project.environ, post), Outbox(history)
-    queues = [_send_alerts(outbox, sender, name) for name in settings.channels]
+    outbox = Outbox(history)
     outbox.drop_digests_but([(each.channel, each.every.days) for each in settings.digests])
+    if not settings.channels:
+        return sent, warnings
+    sender = _sender(project, post)
+    queues = [_send_alerts(outbox, sender, name) for name in settings.channels]
     if now and settings.digests:
         from scrapewatch.digests import Digests  # noqa: PLC0415 - it loads the report's code
 
@@ -53,6 +56,12 @@ def deliver(
             else:
                 sent.append(f"Sent {what}.")
     return sent, warnings
+
+
+def _sender(project: Project, post: Post) -> "Sender":
+    from scrapewatch.notify.sender import Sender  # noqa: PLC0415 - a project without channels needs no mail code
+
+    return Sender(project.settings, project.environ, post)
 
 
 def alert_channels(settings: Settings) -> list[str]:
@@ -71,20 +80,20 @@ def send_tests(project: Project, names: Sequence[str], post: Post) -> Iterator[A
         raise SettingsError(
             "there is no channel for alerts", advice="add a [channels.NAME] table to scrapewatch.toml"
         )
-    sender = Sender(settings, project.environ, post)
+    sender = _sender(project, post)
     for name in chosen:
         error = _error_of(partial(sender.send_test, settings.channels[name]))
         yield Attempt(f"a test message to `{name}`", error)
 
 
-def _send_alerts(outbox: Outbox, sender: Sender, name: str) -> Iterator[Attempt]:
+def _send_alerts(outbox: Outbox, sender: "Sender", name: str) -> Iterator[Attempt]:
     for batch in outbox.waiting_batches(name):
         error = _error_of(partial(sender.send_alerts, sender.settings.channels[name], batch))
         outbox.record_attempt(batch.id, str(error) if error else None)
         yield Attempt(f"{counted(len(batch.alerts), 'alert')} to `{name}`", error)
 
 
-def _send_digests(digests: "Digests", sender: Sender, settings: DigestSettings) -> Iterator[Attempt]:
+def _send_digests(digests: "Digests", sender: "Sender", settings: DigestSettings) -> Iterator[Attempt]:
     """One that failed before goes first. The next is made only then, so a long outage ends in two messages."""
     error = None
     while not error and digests.is_due(settings):
@@ -93,7 +102,7 @@ def _send_digests(digests: "Digests", sender: Sender, settings: DigestSettings) 
         yield Attempt(f"a digest to `{settings.channel}`", error)
 
 
-def _send_usage(history: History, sender: Sender, name: str) -> Iterator[Attempt]:
+def _send_usage(history: History, sender: "Sender", name: str) -> Iterator[Attempt]:
     channel = sender.settings.channels[name]
     for entry in ledger.entries(history, unacknowledged=True):
         error = _error_of(partial(sender.send_json, channel, {"type": "usage", **asdict(entry)}, entry.id))
