@@ -51,8 +51,10 @@ class Texts(BaseFormat):
                     "watch a part of it",
                 )
             if line and filters.wants(line):
-                # Who names the lines with `only` wants them from any box.
-                kept.append(Line(storable(line), None if filters.only else read.aside, read.is_stray))
+                if filters.only or filters.extract:
+                    # Who names the words to look for wants them from any box.
+                    read = Line(line, is_stray=read.is_stray)
+                kept.append(read._replace(text=storable(line)))
         if filters.rewrites:
             kept = filters.rewritten(kept)
         if not response.body:

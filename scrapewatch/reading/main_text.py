@@ -76,10 +76,6 @@ def page_lines(page: LexborHTMLParser, excluded: Collection[int] = ()) -> list[L
     return Body(page, excluded).lines(weights.load("main_text"))
 
 
-def main_lines(page: LexborHTMLParser) -> list[str]:
-    return [line.text for line in page_lines(page) if line.aside is None]
-
-
 class _Sums:
     """A number for each line, to be summed over any box at once."""
 

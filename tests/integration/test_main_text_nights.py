@@ -3,7 +3,8 @@
 import pytest
 from support.site import html
 
-from scrapewatch.reading.main_text import Body
+from scrapewatch.reading import weights
+from scrapewatch.reading.main_text import PLAINLY_ASIDE, Body
 from scrapewatch.sources import shape
 
 CLAUSES = [f"Clause {n}: the hirer brings the boat back clean and dry by the agreed hour." for n in range(8)]
@@ -52,6 +53,20 @@ def test_an_edit_beside_them_is_reported_alone(watched, edited):
     assert watched.changes(page(2, edited), HTML) == [
         (watched.url, "changed", "text", text_of(CLAUSES), text_of(edited))
     ]
+
+
+def test_a_box_whose_score_crosses_the_limit_neither_comes_nor_goes(watched, monkeypatch):
+    def read_with(score, night):
+        monkeypatch.setattr(weights, "score", lambda *_: PLAINLY_ASIDE + score)
+        return html(f"{page(1)}<nav>{night}</nav>")
+
+    watched.define("text")
+    watched.night(read_with(0.1, night=1), HTML)
+    assert watched.changes(read_with(-0.1, night=2), HTML) == []
+    assert "Most read" not in watched.text
+    assert len(watched.changes(read_with(-5, night=3), HTML)) == 1
+    assert watched.changes(read_with(0.1, night=4), HTML) == []
+    assert "Most read" in watched.text
 
 
 def test_only_finds_its_lines_in_an_aside_too(watched):

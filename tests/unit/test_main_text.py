@@ -8,7 +8,7 @@ import tarfile
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
-from scrapewatch.reading.main_text import Body, Line, as_read_now, main_lines, page_lines, steady_text
+from scrapewatch.reading.main_text import Body, Line, as_read_now, page_lines, steady_text
 
 CLAUSES = [f"Clause {n}: the hirer brings the boat back clean and dry by the agreed hour." for n in range(8)]
 TEXT = ["Terms of hire", *CLAUSES]
@@ -16,6 +16,10 @@ STORIES = [f"Harbour board weighs a new rule for berth {n}" for n in range(5)]
 SAID = [
     f"We hired boat {n} last summer, and I must say that the oars had seen better days." for n in range(30)
 ]
+
+
+def main_lines(page):
+    return [line.text for line in page_lines(page) if line.aside is None]
 
 
 def each(markup, texts):
