@@ -3,11 +3,14 @@
 /** @typedef {import("../worker/tracker.js").Watch} Watch */
 
 const SUGGESTED_SHARE = 0.9;
+const HIGHEST_TARGET = 10 ** 12;
+const DOUBLE_CLICK = 500;
 
 class WatchForm {
   form = element("form", { className: "watch" });
   #target = element("input", { type: "number", required: true });
   #isTyped = false;
+  #pressedAt = -Infinity;
   #prices = { tracker: Infinity, page: Infinity };
 
   /**
@@ -24,6 +27,7 @@ class WatchForm {
     this.#target.min = this.#target.step = `${1 / this.unit}`;
     this.#target.addEventListener("input", () => {
       this.#isTyped = true;
+      this.#pressedAt = -Infinity;
     });
   }
 
@@ -47,6 +51,9 @@ class WatchForm {
     this.form.replaceChildren(watch ? this.#status(watch) : field, button, problem);
     this.form.onsubmit = async (event) => {
       event.preventDefault();
+      // Watch and Stop take each other's place, so a double click would undo itself.
+      if (event.timeStamp - this.#pressedAt < DOUBLE_CLICK) return;
+      this.#pressedAt = event.timeStamp;
       button.disabled = true;
       try {
         const changed = await this.#toggle(watch);
@@ -55,6 +62,7 @@ class WatchForm {
         this.onChange(changed);
       } catch (error) {
         problem.textContent = sentenceOf(error);
+        this.#pressedAt = -Infinity;
         button.disabled = false;
       }
     };
@@ -62,9 +70,15 @@ class WatchForm {
 
   /** Another watch may cover the listing too, and is then the one to show. @param {Watch | undefined} watch */
   async #toggle(watch) {
-    if (!watch) return ask("watch", this.listing, Math.round(this.#target.valueAsNumber * this.unit));
+    if (!watch) return ask("watch", this.listing, this.#targetCents());
     await ask("unwatch", watch.watch_id);
     return (await ask("watches", this.listing)).watches.at(0);
+  }
+
+  #targetCents() {
+    const cents = Math.round(this.#target.valueAsNumber * this.unit);
+    if (cents > HIGHEST_TARGET) throw new Error("the target is too high");
+    return cents;
   }
 
   /** @param {Watch} watch */

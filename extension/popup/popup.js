@@ -12,7 +12,8 @@ function note(text) {
 
 /** @param {string} text @param {() => Promise<unknown>} act @param {string} className */
 function actionButton(text, act, className = "") {
-  const onclick = () => act().then(showAll, showProblem);
+  // The second half of a double click would land on the next store's Remove.
+  const onclick = (/** @type {MouseEvent} */ event) => event.detail < 2 && act().then(showAll, showProblem);
   return element("button", { className, onclick }, text);
 }
 

@@ -160,7 +160,7 @@ class _Demo:
         watched = watching.get(self._tracker, user, watch_id)
         if watched.best and watched.best.id in self._goods:
             shop, product = self._goods[watched.best.id]
-            ceiling = min(watched.watch.target_cents, watched.best.price.price_cents or 0)
+            ceiling = min(watched.watch.target_cents, watched.best.price_cents or 0)
             shop.set_price(product.sku, Decimal(max(ceiling * 9 // 10, 1)).scaleb(-2))
             shop.set_stock(product.sku, 5)
         return redirect("/demo")

@@ -61,8 +61,8 @@ def reason(alert: WatchAlert, currency: str | None) -> str:
 
 def problem(listing: Listing, pauses: Mapping[str, float]) -> str | None:
     """Why the listing's price may be out of date. `pauses` are those of the stores that fail or refuse us."""
-    if listing.price.void_cents:
-        return f"the page's price of {money(listing.price.void_cents, listing.price.currency)} was marked as wrong"
+    if listing.is_void and listing.price.price_cents:
+        return f"the page's price of {money(listing.price.price_cents, listing.price.currency)} was marked as wrong"
     if pause := not listing.plan.problem and pauses.get(listing.store):
         return f"the store failed or refused us, and is left alone for {duration(pause + 1)}"
     return listing.plan.problem

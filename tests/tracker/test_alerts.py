@@ -86,6 +86,7 @@ def test_a_watch_rearms_above_its_target_and_not_by_waiting(service, listing, wa
     assert service.alerted(watch) == [8000, 8800]
 
 
+@pytest.mark.slow
 def test_a_price_that_flaps_hourly_sends_one_notice_a_day(service, listing, watch):
     for hour in range(47):
         service.observe(listing, *[10000 if hour % 2 else 8000] * 2, every=30 * MINUTE)
@@ -144,6 +145,7 @@ def test_a_product_watch_covers_its_stores_in_its_currency_even_later_ones(servi
     service.track("http://c.test/c", 50, currency="USD", gtin13=GTIN)
     second = service.track("http://b.test/b", gtin13=GTIN)
     service.observe(second, 8000, 8000)
+    service.work()
     service.observe(first, 10500, 8100, 8100, every=2 * DAY)
     assert [(alert["listing_id"], alert["price_cents"]) for alert in service.alerts(watch)] == [
         (second, 8000)

@@ -6,6 +6,8 @@ from scrapewatch.tracker.chart_cache import ChartCache, TouchReader
 from scrapewatch.tracker.rules.prices import Observation
 from scrapewatch.tracker.rules.spans import DAY, HOUR
 
+pytestmark = pytest.mark.slow
+
 
 def test_lookup_answers_202_until_the_first_fetch(service):
     service.sell("http://a.test/kettle", "59.99")

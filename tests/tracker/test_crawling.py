@@ -10,6 +10,8 @@ from scrapewatch.tracker.actions import planning
 from scrapewatch.tracker.jobs import inspection
 from scrapewatch.tracker.rules.spans import DAY, HOUR, MINUTE
 
+pytestmark = pytest.mark.slow
+
 KETTLE = "http://a.test/kettle"
 FEED = {"url": "http://feed.test/items/{id}?key=${KEY}", "price": "price", "currency": "currency"}
 

@@ -10,7 +10,10 @@ from support.site import in_turn
 from support.tracker import ADA, link_in, text_of
 
 from scrapewatch.notify.email import Mailer
+from scrapewatch.tracker.rules.prices import Observation
 from scrapewatch.tracker.rules.spans import DAY
+
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture
@@ -97,24 +100,53 @@ def test_the_operator_can_read_why_notices_are_put_off(service, phone, caplog):
     assert phone.path not in caplog.text
 
 
-def test_retries_end_after_a_week(service):
+def test_an_alert_that_has_reached_nobody_outlasts_a_long_outage(service):
     service.mailbox.refusal = "451 try later"
     watch = drop(service, ["email"])
+    service.observe(1, 8000, every=8 * DAY)
+    service.mailbox.refusal = None
+    service.run_jobs(retries=True)
+    assert outcomes(service, watch) == [("email", "")]
+
+
+def test_retries_end_after_a_week_once_another_channel_has_told(service, phone):
+    service.mailbox.refusal = "451 try later"
+    watch = drop(service)
     service.clock.sleep(8 * DAY)
     service.run_jobs(retries=True)
-    assert outcomes(service, watch) == [("email", "it could not be delivered for a week")]
+    assert outcomes(service, watch) == [("email", "it could not be delivered for a week"), ("push", "")]
+
+
+def test_turning_push_on_sends_the_alert_that_it_missed_once(service):
+    watch = drop(service, ["push"])
+    phone, tablet = subscribed(service, "/push"), subscribed(service, "/tablet")
+    service.run_jobs()
+    subscribed(service, "/laptop")
+    service.run_jobs()
+    assert (len(phone.messages), len(tablet.messages), outcomes(service, watch)) == (1, 1, [("push", "")] * 2)
 
 
 def test_each_provider_is_throttled(service):
     service.configure({"limits": {"pushes_per_second": 0.5, "emails_per_second": 0.1}})
     phone, listing = subscribed(service, "/push"), service.track()
-    pushed = [service.watch(listing, 9000 + n, channels=["push"]) for n in range(3)]
-    mailed = [service.watch(listing, 7000 + n) for n in range(3)]
-    service.observe(listing, 8000, 8000)
+    others = [service.track(f"http://b.test/{n}") for n in range(2)]
+    pushed = [service.watch(each, channels=["push"]) for each in (listing, *others)]
+    mailed = [service.watch(each, 7000) for each in (listing, *others)]
+
+    def all_fall_to(cents):
+        service.clock.sleep(60)
+        now = service.tracker.now()
+        service.ingest(
+            [Observation(each, cents, "EUR", True, now, seconded_by="feed") for each in (listing, *others)]
+        )
+        service.run_jobs()
+
+    all_fall_to(8000)
     times = [request.at for request in phone.requests]
     assert [at - times[0] for at in times] == [0, 2, 4]
     assert all(map(service.alerted, pushed))
-    service.observe(listing, 7000, 7000)
+    service.sql("UPDATE watches SET paused = push")
+    all_fall_to(7000)
     times = [service.alerts(watch)[0]["deliveries"][0]["at"] for watch in mailed]
     assert [at - times[0] for at in times] == [0, 10, 20]
 

@@ -184,6 +184,24 @@ def test_the_chart_has_its_ranges_and_one_click_watches(world, shopper):
     assert [each["target_price_cents"] for each in world.service.api.get(watches).json()["watches"]] == [1999]
 
 
+def test_a_double_click_watches_once_and_a_huge_target_is_refused_in_plain_words(world, shopper):
+    product = tracked(world, 11)
+    page = shopper.open(product.url)
+    panel = panel_in(page, "Current£50.00")
+    panel.query_selector("input").fill("1e30")
+    panel.query_selector("button.primary").click()
+    panel_in(page, "The target is too high.").query_selector("input").fill("40")
+    # Each press goes to whichever button is there by then, however slow the machine is.
+    panel.evaluate("""async (panel) => {
+        const form = panel.querySelector("form");
+        const press = (timeStamp) => form.onsubmit({ timeStamp, preventDefault() {} });
+        await press(1000);
+        await press(1200);
+    }""")
+    [watch] = world.service.api.get(f"/v1/listings/{product.id}/watches").json()["watches"]
+    assert watch["target_price_cents"] == 4000
+
+
 def test_the_suggested_target_follows_the_price_until_one_is_typed(world, shopper):
     product = tracked(world, 8)
     world.shops["larch"].set_price(product.sku, "40")

@@ -9,6 +9,8 @@ from support.tracker import OPERATOR, product_page
 from scrapewatch.tracker.rules.prices import Observation
 from scrapewatch.tracker.rules.spans import DAY, HOUR, MINUTE
 
+pytestmark = pytest.mark.slow
+
 KETTLE = "http://a.test/kettle"
 GTIN, OTHER_GTIN = "4006381333931", "5901234123457"
 
@@ -192,7 +194,11 @@ def test_the_operator_joins_two_listings_by_an_address(service):
     refused = operator.submit(join, other="http://b.test/typo").text
     assert "not tracked" in refused
     assert 'value="http://b.test/typo"' in refused
-    operator.submit(join, other="http://b.test/b")
+    service.watch(product_id=service.listing(one).product_id, target=10000)
+    asked = operator.submit(join, other="http://b.test/b")
+    assert all(part in asked.text for part in ("Copper Kettle", "Wasserkocher", "may alert 1 watch "))
+    assert service.listing(one).product_id != service.listing(other).product_id
+    operator.submit(asked.url.path)
     assert service.listing(one).product_id == service.listing(other).product_id
 
 

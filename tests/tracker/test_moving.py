@@ -92,6 +92,17 @@ def test_everything_arrives_and_goes_on_working(service, site, mailbox, scratch,
         assert len(months) == 4
 
 
+def test_a_process_that_is_left_on_the_source_can_store_nothing_and_no_other_starts(service, move):
+    listing = service.track()
+    move()
+    assert (
+        service.api.post("/v1/watches", json={"listing_id": listing, "target_price_cents": 1}).status_code
+        == 503
+    )
+    with pytest.raises(DatabaseError, match="has moved to PostgreSQL"):
+        move()
+
+
 def test_a_job_that_waits_for_its_time_goes_on_waiting(service, move, moved):
     with service.tracker.database.write() as connection:
         service.tracker.queues.put(connection, Job("tidy", {}, "chores"), delay=DAY)

@@ -7,6 +7,8 @@ from scrapewatch.tracker.actions import planning
 from scrapewatch.tracker.queues import Job
 from scrapewatch.tracker.rules.spans import DAY, HOUR, MINUTE
 
+pytestmark = pytest.mark.slow
+
 GTIN = "4006381333931"
 
 
@@ -48,6 +50,7 @@ def test_a_similar_title_is_only_suggested_and_a_match_can_be_split(service, ope
 
     operator.submit(join)
     service.observe(second, 8000)
+    service.work()
     assert together(service, first, second)
     assert service.alerted(watch) == [8000]
 

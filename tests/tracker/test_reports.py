@@ -12,6 +12,8 @@ from scrapewatch.tracker.rules.schedule import Priority
 from scrapewatch.tracker.rules.spans import DAY, HOUR, MINUTE
 from scrapewatch.tracker.rules.trust import TRUSTED
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def kettle(service):
@@ -194,7 +196,6 @@ def test_hints_take_a_quarter_of_a_stores_requests_at_most(service):
     assert [service.listing(each).plan.priority for each in listings].count(Priority.URGENT) == 3
 
 
-@pytest.mark.slow
 def test_a_thousand_fresh_installs_report_one_cent_to_10000_watchers(service, kettle):
     service.sql(
         "WITH RECURSIVE n(i) AS (SELECT 2 UNION ALL SELECT i + 1 FROM n WHERE i < 10000) "

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from scrapewatch.formats.product import product_id
 from scrapewatch.tracker.errors import RefusedError
-from scrapewatch.tracker.rules.addresses import email_address, listing_address
+from scrapewatch.tracker.rules.addresses import address_in, email_address, listing_address
 from scrapewatch.tracker.rules.alerting import (
     ConfirmedOffer,
     CoveredOffers,
@@ -68,8 +68,36 @@ def test_variants_and_markets_stay_apart(one, other):
     assert key(one) != key(other)
 
 
-def test_a_password_in_a_url_is_not_kept():
-    assert listing_address("https://ada:hunter2@shop.example/k", product_id).url == "https://shop.example/k"
+@pytest.mark.parametrize(
+    ("pasted", "address"),
+    [
+        ("Copper Kettle | Larch https://shop.example/k?v=1 via the app", "https://shop.example/k?v=1"),
+        ("Seen this?\nhttps://shop.example/k.", "https://shop.example/k"),
+        ("1.7 l, 2.5/5 stars (see shop.example/k_(red)).", "shop.example/k_(red)"),
+        ("[Kettle](https://shop.example/k), <https://shop.example/k>", "https://shop.example/k"),
+        (" https://shop.example/k. ", "https://shop.example/k."),
+        ("a kettle", "a kettle"),
+    ],
+)
+def test_the_one_address_in_pasted_text_is_found(pasted, address):
+    assert address_in(pasted) == address
+
+
+def test_text_with_two_addresses_is_refused():
+    with pytest.raises(RefusedError, match="holds 2 addresses"):
+        address_in("https://a.example/k or https://b.example/k")
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "https://ada:hunter2@shop.example/k",
+        "https://shop.example/k?access_token=hunter2&PHPSESSID=1",
+        "https://shop.example/k;jsessionid=A1?token=0123456789abcdef",
+    ],
+)
+def test_a_secret_in_a_url_is_not_kept(url):
+    assert listing_address(url, product_id).url == "https://shop.example/k"
 
 
 @pytest.mark.parametrize("typed", ["", "kettle", "ftp://a.test/x", "http://", "http://[", "http://a.test/\0"])
@@ -162,7 +190,9 @@ def test_watches_that_are_decided_together_would_each_get_that_decision():
         watches.append(Watcher(key, None, 1, "EUR", target, True, False, paused, set_at, 1, started, rearmed))
         if past:
             listing, cents, at, sent = past
-            alerts[key] = [WatchAlert(key, 1, listing, 5, cents, target, None, "crossed", "time", at, sent)]
+            alerts[key] = [
+                WatchAlert(f"{key}-a", key, 1, listing, 5, cents, target, None, "crossed", "time", at, sent)
+            ]
     groups = list(alike(watches, alerts, coverage))
     assert sum(map(len, groups)) == len(watches) > 2 * len(groups)
     for group in groups:

@@ -11,6 +11,8 @@ from support.tracker import ADA
 from scrapewatch.tracker.rules.spans import HOUR, MINUTE
 from scrapewatch.tracker.web.extension_pages import vocabulary_script
 
+pytestmark = pytest.mark.slow
+
 
 def refusal(answer):
     return answer.status_code, answer.json()["error"]["code"]

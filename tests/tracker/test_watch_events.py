@@ -1,11 +1,16 @@
 """A watch stays right whatever happens to it: repeats, edits, other stores, outages and corrections."""
 
+from itertools import permutations
+
 import pytest
 from support.push_service import PushBrowser
 from support.tracker import OPERATOR
 
+from scrapewatch.tracker.actions import corrections
 from scrapewatch.tracker.rules.spans import DAY, HOUR, MINUTE
 from scrapewatch.tracker.storage import fleet
+
+pytestmark = pytest.mark.slow
 
 GTIN = "4006381333931"
 DOWN = "451 try later"
@@ -74,13 +79,13 @@ def test_a_cheaper_store_with_an_old_price_is_checked_first(service, now_asks, a
     assert service.alerted(watch) == [announced]
 
 
-def test_a_store_that_cannot_be_checked_is_waited_for_ten_minutes(service):
+def test_a_store_that_cannot_be_checked_is_waited_for_under_three_minutes(service):
     _, dear, product = stores(service, 58, 60)
     service.observe(dear, 6000, every=2 * HOUR)
     with service.tracker.database.write() as connection:
         fleet.hold(connection, "a.test", service.tracker.now() + DAY)
     watch = service.watch(product_id=product, target=7000)
-    for minutes, expected in ((9, []), (1, [6000])):
+    for minutes, expected in ((2, []), (1, [6000])):
         service.work(after=minutes * MINUTE)
         service.routine("confirm_by_time")
         assert service.alerted(watch) == expected
@@ -167,8 +172,9 @@ def test_a_split_takes_watches_along_and_withdraws_alerts_and_can_be_undone(serv
     service.mailbox.refusal = DOWN
     for listing, target in ((kettle, "60"), (lid, "10")):
         service.session().submit(
-            f"/listings/{listing}/watch", target=target, channels="email", scope="product"
+            f"/listings/{listing}/watch", target=target, channels="email", scope="product", replacing=0
         )
+    service.work()
     page = operator.submit(f"/operations/listings/{lid}/split").text
     assert (emailed(service), withdrawn(service, 1)) == ([], ["other_product"])
     assert [each["current_price"] for each in service.api.get("/v1/watches").json()["watches"]] == [
@@ -177,7 +183,8 @@ def test_a_split_takes_watches_along_and_withdraws_alerts_and_can_be_undone(serv
     ]
 
     assert "Undo the split" in page
-    assert "Undo the split" not in operator.submit(f"/operations/listings/{lid}/join", other=kettle).text
+    assert "Undo the split" not in operator.submit(f"/operations/listings/{lid}/join/{kettle}").text
+    service.work()
     assert emailed(service) == ["€20.00"]
 
 
@@ -213,3 +220,80 @@ def test_a_void_can_be_undone(service, operator):
         ["€50.00"],
     )
     assert service.listing(listing).offer
+
+
+def test_a_rival_whose_price_never_settles_holds_an_alert_up_for_under_five_minutes(service):
+    first, second, product = stores(service, 100, 100)
+    watch = service.watch(product_id=product)
+    service.observe(first, 8500)
+    service.observe(second, 8400, every=1)
+    service.observe(first, 8500)
+    for cents in (8300, 8200, 8100):
+        assert service.alerted(watch) == []
+        service.observe(second, cents)
+        service.routine("confirm_by_time")
+    assert emailed(service) == ["€85.00"]
+
+
+@pytest.mark.parametrize(("days", "emails"), [(0, ["€80.00"]), (2, ["€80.00", "€80.00"])])
+def test_a_page_that_comes_back_is_news_only_if_it_was_gone_for_long(service, days, emails):
+    listing = service.track(price=80)
+    service.watch(listing)
+    service.observe(listing, 8000, every=2 * DAY)
+    service.site.routes["/kettle"] = 404
+    for wait in (6 * HOUR, days * DAY):
+        service.work(after=wait)
+    service.observe(listing, 8000, 8000)
+    assert emailed(service) == emails
+
+
+def test_two_stores_that_flap_are_each_named_once_a_day(service):
+    first, _, product = stores(service, 50, 55)
+    service.watch(product_id=product, target=6000)
+    service.work()
+    for _ in range(3):
+        service.observe(first, 5000, in_stock=False)
+        service.observe(first, 5000, 5000)
+        service.work()
+    assert emailed(service) == ["€50.00", "€55.00"]
+
+
+@pytest.mark.parametrize("order", list(permutations((1, 2))))
+def test_voids_and_undos_hold_in_any_order(service, order):
+    listing = service.track(price=86)
+    service.watch(listing, 7500)
+    service.observe(listing, 6930, 6930, 6237, 6237)
+    times = [at for (at,) in service.sql("SELECT at FROM points ORDER BY at")]
+
+    def after(number, void):
+        corrections.set_void(service.tracker, listing, times[number], void=void)
+        service.observe(listing, 6237, 6237)
+        return service.charted(listing), service.history(listing)["current"]
+
+    after(order[0], void=True)
+    assert after(order[1], void=True) == ([8600], 8600)
+    assert service.api.get("/v1/drops").json() == {"drops": []}
+    assert after(1, void=False) == ([8600, 6930], 6930)
+    assert after(2, void=False) == ([8600, 6930, 6237], 6237)
+    assert emailed(service) == ["€69.30", "€62.37"]
+
+
+def test_a_point_that_is_put_back_ends_when_the_shops_price_changed(service):
+    listing = service.track(price=86)
+    service.observe(listing, 6200, 6200)
+    at = service.listing(listing).price.changed_at
+    corrections.set_void(service.tracker, listing, at, void=True)
+    service.observe(listing, 8600, every=HOUR)
+    ended = service.tracker.now()
+    service.observe(listing, 8600, every=HOUR)
+    corrections.set_void(service.tracker, listing, at, void=False)
+    assert service.history(listing)["points"][1:] == [[int(at), 6200], [int(ended), 8600]]
+
+
+def test_a_void_price_confirms_no_other(service):
+    listing = service.track(price=100)
+    watch = service.watch(listing, 9000)
+    service.observe(listing, 2000)
+    corrections.set_void(service.tracker, listing, service.listing(listing).price.changed_at, void=True)
+    service.observe(listing, 3000)
+    assert service.alerted(watch) == []

@@ -120,12 +120,15 @@ def test_a_watch_is_changed_paused_and_deleted(page, demo):
     page.set_viewport_size({"width": 360, "height": 640})
     page.get_by_label("Target price").fill("50k")
     press(page, "Save")
-    expect(page.get_by_role("alert")).to_be_in_viewport(timeout=PATIENCE)
+    expect(page.get_by_role("alert")).to_be_in_viewport(ratio=1, timeout=PATIENCE)
     expect(page.get_by_label("Target price")).to_be_in_viewport()
     page.get_by_label("Target price").fill("1,50")
     press(page, "Save")
     see(page, "For £1.50 or less")
     press(page, "Pause")
+    see(page, "Paused")
+    page.get_by_role("button", name="Resume").dispatch_event("click", {"detail": 2})
+    page.reload()
     see(page, "Paused")
     page.get_by_text("Delete…").click()
     press(page, "Delete the watch")
@@ -142,14 +145,15 @@ def test_a_void_and_a_split_ask_first_and_are_undone_and_points_are_in_local_tim
     assert text.endswith(f"{datetime.fromtimestamp(float(at), timezone(timedelta(hours=9))):%Y, %H:%M}")
     page.get_by_label("The point").select_option(at)
     for opener, confirm, undo in (
-        ("Void it…", "Void the point", "Put it back"),
-        ("Split it off…", "Split it off", "Undo the split"),
+        ("Void it…", "Void the point", ["Put it back"]),
+        ("Split it off…", "Split it off", ["Undo the split…", "Join them"]),
     ):
         expect(page.get_by_role("button", name=confirm, exact=True)).to_be_hidden()
         page.get_by_text(opener).click()
         press(page, confirm)
-        press(page, undo)
-        expect(page.get_by_role("button", name=undo)).to_have_count(0, timeout=PATIENCE)
+        for step in undo:
+            page.get_by_text(step, exact=True).click()
+        expect(page.get_by_text(undo[-1], exact=True)).to_have_count(0, timeout=PATIENCE)
     expect(page.locator(f"#corrections option[value='{at}']")).to_have_count(1)
     expect(page.locator(".columns tbody tr")).to_have_count(2)
 
@@ -167,6 +171,7 @@ def test_every_page_is_accessible_and_fits(page, demo, width, scheme):
         "watches",
         "watches/1",
         "operations",
+        "operations/listings/1/join/2",
         "account",
         "extension",
         "sign-in",

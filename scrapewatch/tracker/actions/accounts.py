@@ -9,21 +9,23 @@ from sqlalchemy import Connection
 from scrapewatch.model.urls import is_web_url
 from scrapewatch.tracker import push
 from scrapewatch.tracker.actions import allowances
+from scrapewatch.tracker.actions.alerting import offer_channel
 from scrapewatch.tracker.actions.catalogue import refuse_private
 from scrapewatch.tracker.context import Tracker
 from scrapewatch.tracker.errors import NotFoundError, RefusedError
 from scrapewatch.tracker.queues import Job
 from scrapewatch.tracker.rules.addresses import email_address
 from scrapewatch.tracker.rules.spans import DAY, HOUR, MINUTE
-from scrapewatch.tracker.storage import accounts, fleet
+from scrapewatch.tracker.storage import accounts, fleet, watches
 from scrapewatch.tracker.storage.accounts import ApiToken, SignIn, Subscription, TokenKind, User
+from scrapewatch.tracker.storage.watches import Channel
 
 SESSION_LIFE = 30 * DAY
 LINK_LIFE = 30 * MINUTE
 _SECOND_CLICK = MINUTE
 _MOST_BROWSERS = 10
 _MOST_TOKENS = 100
-_SPENT_LINK = "this sign-in link has been used or has expired", "ask for a new one"
+_SPENT_LINK = "this sign-in link has been used or has expired", "ask for a new one here"
 
 
 class NewSession(NamedTuple):
@@ -36,15 +38,20 @@ def issue_token(tracker: Tracker, email: str) -> str:
     """Makes the account if need be."""
     with tracker.database.write() as connection:
         user = accounts.ensure_user(connection, email_address(email), tracker.now())
-        if len(accounts.api_tokens(connection, user.id)) >= _MOST_TOKENS:
-            raise RefusedError(f"an account can have {_MOST_TOKENS} tokens", "revoke some on its page first")
-        return _new_token(tracker, connection, user, "api")
+        return _new_api_token(tracker, connection, user)
 
 
-def is_first_sending(tracker: Tracker, form_id: str) -> bool:
-    """Reloading the answer to a form sends the form again."""
+def token_for_form(tracker: Tracker, user: User, session: str, form_id: str) -> str | None:
+    """A double click or a reload sends one form again, and gets the same token unless that has been revoked.
+
+    It is derived from the session and the form's id, since the database holds neither.
+    """
+    form_id = form_id or secrets.token_hex()
+    secret, now = tracker.sign("token", f"{session} {form_id}")[:43], tracker.now()
     with tracker.database.write() as connection:
-        return not form_id or fleet.claim(connection, f"form {_hashed(form_id)}", tracker.now(), SESSION_LIFE)
+        if fleet.claim(connection, f"form {_hashed(form_id)}", now, SESSION_LIFE):
+            return _new_api_token(tracker, connection, user, secret)
+    return f"sw_{secret}" if user_for(tracker, f"sw_{secret}", "api") else None
 
 
 def user_for(tracker: Tracker, token: str, kind: TokenKind) -> User | None:
@@ -102,6 +109,18 @@ def unsubscribe_path(tracker: Tracker, user_id: int) -> str:
 def set_unsubscribed(tracker: Tracker, user_id: int, unsubscribed: bool) -> None:
     with tracker.database.write() as connection:
         accounts.set_unsubscribed(connection, user_id, unsubscribed)
+        if not unsubscribed:
+            _turned_on(tracker, connection, user_id, "email")
+
+
+def working_channels(tracker: Tracker, user: User) -> list[Channel]:
+    """Those by which an alert can reach the user now."""
+    with tracker.database.read() as connection:
+        works: dict[Channel, bool] = {
+            "email": tracker.settings.mailer is not None and not user.unsubscribed,
+            "push": bool(accounts.subscriptions(connection, user.id)),
+        }
+    return [channel for channel in works if works[channel]]
 
 
 def subscribe(tracker: Tracker, user: User, endpoint: str, p256dh: str, auth: str) -> None:
@@ -115,6 +134,7 @@ def subscribe(tracker: Tracker, user: User, endpoint: str, p256dh: str, auth: st
         accounts.subscribe(connection, user.id, endpoint, p256dh, auth)
         for old in accounts.subscriptions(connection, user.id)[:-_MOST_BROWSERS]:
             accounts.drop_subscription(connection, user.id, old.endpoint)
+        _turned_on(tracker, connection, user.id, "push")
 
 
 def drop_subscription(tracker: Tracker, user: User, endpoint: str) -> None:
@@ -138,8 +158,21 @@ def delete(tracker: Tracker, user: User) -> None:
         accounts.delete_user(connection, user)
 
 
-def _new_token(tracker: Tracker, connection: Connection, user: User, kind: TokenKind) -> str:
-    token, now = f"sw_{secrets.token_urlsafe(32)}", tracker.now()
+def _turned_on(tracker: Tracker, connection: Connection, user_id: int, channel: Channel) -> None:
+    chosen = [watch.id for watch in watches.of_user(connection, user_id) if channel in watch.channels]
+    offer_channel(tracker, connection, chosen, channel)
+
+
+def _new_api_token(tracker: Tracker, connection: Connection, user: User, secret: str = "") -> str:
+    if len(accounts.api_tokens(connection, user.id)) >= _MOST_TOKENS:
+        raise RefusedError(f"an account can have {_MOST_TOKENS} tokens", "revoke some on its page first")
+    return _new_token(tracker, connection, user, "api", secret)
+
+
+def _new_token(
+    tracker: Tracker, connection: Connection, user: User, kind: TokenKind, secret: str = ""
+) -> str:
+    token, now = f"sw_{secret or secrets.token_urlsafe(32)}", tracker.now()
     is_session = kind == "session"
     stored = ApiToken(_hashed(token), now, None if is_session else token[-4:])
     accounts.add_token(connection, stored, kind, user.id, now + SESSION_LIFE if is_session else None)

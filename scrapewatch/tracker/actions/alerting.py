@@ -20,6 +20,7 @@ from scrapewatch.tracker.rules.alerting import (
 )
 from scrapewatch.tracker.storage import alerts, listings, watches
 from scrapewatch.tracker.storage.listings import Listing
+from scrapewatch.tracker.storage.watches import Channel
 
 Subject = tuple[int | None, int | None, str | None]
 """A watch's listing or product, and its currency."""
@@ -66,7 +67,31 @@ def covered(connection: Connection, subjects: Iterable[Subject]) -> dict[Subject
 
 def coverage_of(found: Sequence[Listing], now: float) -> CoveredOffers:
     offers = (each.offer._replace(freshness=each.freshness(now)) for each in found if each.offer)
-    return CoveredOffers(frozenset(each.id for each in found), tuple(sorted(offers)))
+    return CoveredOffers(
+        listing_ids=frozenset(each.id for each in found),
+        offers=tuple(sorted(offers)),
+        sold_out=frozenset(each.id for each in found if each.is_sold_out),
+        rivals=tuple(filter(None, (each.as_rival(now) for each in found))),
+    )
+
+
+def offer_channel(
+    tracker: Tracker,
+    connection: Connection,
+    watch_ids: Sequence[int],
+    channel: Channel,
+    *,
+    is_new: bool = False,
+) -> None:
+    """The channel has been chosen or turned on, so it takes the alerts that have reached nobody.
+
+    One that it has yet to give up already has a job, unless the channel is new to the watch.
+    """
+    watches.lock_watchers(connection, watch_ids)
+    review = WatchReview(tracker)
+    for latest, *_ in alerts.standing(connection, watch_ids).values():
+        if not latest.sent and (alerts.forget_failures(connection, latest, channel) or is_new):
+            review.queue_notices(connection, channel, latest.number, [latest.watch_id])
 
 
 class WatchReview:
@@ -109,28 +134,22 @@ class WatchReview:
         now, planned = self._tracker.now(), []
         for listing in listings.lock(connection, {*self._awaited, *self._again}):
             plan = listing.plan
-            if listing.id in self._awaited and plan.awaited_since is None:
+            if listing.id in self._awaited:
                 # A doubtful price has its second check planned, and an earlier one would confirm nothing.
-                plan = schedule.awaited(
-                    plan if listing.price.is_doubtful else schedule.hurried(plan, now), now
-                )
+                if plan.awaited_since is None and not listing.price.is_doubtful:
+                    plan = schedule.hurried(plan, now)
+                plan = schedule.awaited(plan, now)
             if listing.id in self._again:
                 plan = schedule.reviewed_at(plan, self._again[listing.id])
             planned.append((listing, listing._replace(plan=plan)))
         listings.save(connection, planned)
 
-    def queue_notices(
-        self, connection: Connection, channel: Queue, alert: tuple[float, int], ids: list[int]
-    ) -> None:
-        """`alert` is its `changed_at` and its number."""
+    def queue_notices(self, connection: Connection, channel: Queue, number: int, ids: list[int]) -> None:
+        """For these watches' alerts of that number."""
         for start in range(0, len(ids), _NOTICES_PER_JOB):
             # The tail of a huge drop gives way to the first notices of other drops.
             self._jobs[channel] += 1
-            arguments = {
-                "changed_at": alert[0],
-                "number": alert[1],
-                "watch_ids": ids[start : start + _NOTICES_PER_JOB],
-            }
+            arguments = {"number": number, "watch_ids": ids[start : start + _NOTICES_PER_JOB]}
             self._tracker.queues.put(
                 connection, Job(channel, arguments, channel, priority=self._jobs[channel])
             )
@@ -160,6 +179,5 @@ class WatchReview:
         self, connection: Connection, watchers: list[Watcher], number: int, news: NewAlert, now: float
     ) -> None:
         alerts.add(connection, [each.id for each in watchers], number, news, now)
-        alert = news.offer.changed_at, number
-        self.queue_notices(connection, "email", alert, [each.id for each in watchers if each.email])
-        self.queue_notices(connection, "push", alert, [each.id for each in watchers if each.push])
+        self.queue_notices(connection, "email", number, [each.id for each in watchers if each.email])
+        self.queue_notices(connection, "push", number, [each.id for each in watchers if each.push])

@@ -87,7 +87,7 @@ def _record_another(
             f"the price is in {found.observation.currency}, but the listing is in {listing.price.currency}"
         )
         checks = listing.plan.failures + 1 if listing.plan.problem == problem else 1
-        if listing.price.price_cents and not earlier and checks < _CHECKS_IN_NEW_CURRENCY:
+        if listing.price_cents and not earlier and checks < _CHECKS_IN_NEW_CURRENCY:
             return FailedCheck("unparsed", problem)
     shown = _give_address(tracker, connection, listing.url, earlier[0] if earlier else None)
     for each in (listing, shown):

@@ -93,7 +93,7 @@ class _Batch:
         listing = self.current.get(seen.listing_id)
         if listing is None:
             return PriceDecision("invalid", prices.Price(), "there is no such listing")
-        judgement = prices.judge(listing.price, seen, self.now)
+        judgement = prices.judge(listing.price, seen, self.now, listing.voids)
         if judgement.outcome == "changed" and seen.price_cents:
             self.changes.append(
                 points.ChartPoint(listing.id, seen.observed_at, seen.price_cents, seen.source)
@@ -105,13 +105,13 @@ class _Batch:
     def update(self, after: Listing) -> None:
         """Watches are reviewed when the offer changes, and when a check or a time that they wait for comes."""
         before, plan = self.current[after.id], after.plan
-        if plan.awaited_since and not plan.failures and after.price.is_fresh(self.now):
+        if plan.awaited_since and after.price != before.price and after.price.is_fresh(self.now):
             plan = plan._replace(awaited_since=None)
         if plan.match_after and plan.match_after <= self.now:
             plan = plan._replace(match_after=None)
         after = after._replace(plan=plan)
         if self.demand[after.id].watches and _as_watches_see(before) != _as_watches_see(after):
-            lowest = min(before.offer.price_cents, after.price.settled_cents or 0) if before.offer else 0
+            lowest = _lowest_concerned(before, after)
             self.to_review[after.id] = min(lowest, self.to_review.get(after.id, lowest))
         self.updated.setdefault(after.id, before)
         self.current[after.id] = after
@@ -140,4 +140,12 @@ class _Batch:
 
 def _as_watches_see(listing: Listing) -> tuple[object, ...]:
     plan = listing.plan
-    return listing.offer, plan.match_after, plan.awaited_since, bool(plan.awaited_since and plan.failures)
+    awaited = plan.awaited_since and (listing.price, bool(plan.failures))
+    return listing.offer, listing.is_sold_out, plan.match_after, awaited
+
+
+def _lowest_concerned(before: Listing, after: Listing) -> int:
+    """A watch may be waiting for a listing that costs more than its target."""
+    if before.offer is None or before.plan.awaited_since:
+        return 0
+    return min(before.offer.price_cents, after.price.settled_cents or 0)

@@ -7,11 +7,11 @@ from scrapewatch.model.errors import SettingsError
 from scrapewatch.tracker.context import Tracker
 from scrapewatch.tracker.settings import TrackerSettings
 from scrapewatch.tracker.storage import copying
-from scrapewatch.tracker.storage.database import Database, sqlite_file
+from scrapewatch.tracker.storage.database import Database, mark_moved, sqlite_file
 
 
 def move(settings: TrackerSettings, target_url: str) -> dict[str, int]:
-    """All or nothing, unfinished jobs included. The source is left as it was. Returns what was moved."""
+    """All or nothing, unfinished jobs included. The source keeps its data. Returns what was moved."""
     file = sqlite_file(settings.database_url)
     if file is None or not file.exists():
         raise SettingsError(f"there is no SQLite tracker at {file or 'SCRAPEWATCH_DATABASE_URL'} to move")
@@ -29,6 +29,7 @@ def move(settings: TrackerSettings, target_url: str) -> dict[str, int]:
             raise SettingsError(
                 f"{target.database} already has users or listings", advice="name an empty database"
             )
+        mark_moved(frozen)
         counts = copying.copy_all(frozen, connection)
         return counts | {"jobs": source.queues.copy_unfinished(target.queues, connection)}
 

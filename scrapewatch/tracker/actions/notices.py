@@ -18,6 +18,7 @@ from scrapewatch.tracker.storage.listings import Listing
 from scrapewatch.tracker.storage.watches import Channel
 
 _GIVE_UP_AFTER = 7 * DAY
+"""Only once another channel has told the user. Until then, an alert is tried for as long as it holds."""
 _LONGEST_HEADLINE = 200
 
 
@@ -40,12 +41,12 @@ class Notice(NamedTuple):
 
 
 def prepare(
-    tracker: Tracker, channel: Channel, watch_id: int, changed_at: float, number: int | None
+    tracker: Tracker, channel: Channel, watch_id: int, number: int
 ) -> Notice | Literal["done", "wait"]:
     """Asks the rule just before sending, so that whatever has happened since the alert was made counts."""
     review = WatchReview(tracker)
     with tracker.database.write() as connection:
-        alert = alerts.get(connection, watch_id, changed_at, number)
+        alert = alerts.get(connection, watch_id, number)
         decisions = review.run(connection, [watch_id], sending=alert) if alert else []
         outcome = (
             _notice(tracker, connection, channel, alert, decisions[0]) if alert and decisions else "done"
@@ -59,7 +60,10 @@ def add_receipt(tracker: Tracker, notice: Notice, destination: str, failure: str
 
     def write() -> bool:
         with tracker.database.write() as connection:
-            _finish(connection, notice.alert, Receipt(destination, tracker.now(), failure))
+            watches.lock_watchers(connection, [notice.alert.watch_id])
+            alerts.add_receipt(connection, notice.alert, Receipt(destination, tracker.now(), failure))
+            if not failure:
+                alerts.mark_sent(connection, notice.alert)
         return True
 
     return tracker.insist(write)
@@ -73,40 +77,32 @@ def _notice(
     user = watch and accounts.user(connection, watch.user_id)
     if channel in reached or not (watch and user):
         return "done"
-    twins = {
-        twin.watch_id: [each for each in alerts.receipts_of(connection, twin) if each.channel == channel]
-        for twin in alerts.of_twin_watches(connection, alert, channel)
-    }
     if decision.objection and decision.objection != "wait":
         alerts.add_receipt(connection, alert, Receipt(channel, now, wording.WITHDRAWALS[decision.objection]))
+        if not alert.sent:
+            # So that putting a void point back makes a new alert, and does not revive one that has no job.
+            alerts.withdraw(connection, [watch.id], alert.number, decision.objection)
         return "done"
+    twins = {
+        twin: [each for each in alerts.receipts_of(connection, twin) if each.channel == channel]
+        for twin in alerts.of_twin_watches(connection, alert, channel)
+    }
+    # Of watches that say the same, the oldest goes first, so that two workers cannot send one each.
+    ahead = [twin for twin, receipts in twins.items() if twin.watch_id < watch.id and not receipts]
+    is_told = any(twin.sent for twin in ahead) or any(not each.failure for each in chain(*twins.values()))
+    if is_told:
+        alerts.mark_sent(connection, alert)
+    browsers = accounts.subscriptions(connection, user.id)
     reasons = {
         "you turned it off for this watch": channel not in watch.channels,
-        "another of your watches sent the same alert": any(
-            not each.failure for each in chain(*twins.values())
-        ),
-        "it could not be delivered for a week": now - alert.fired_at > _GIVE_UP_AFTER,
+        "another of your watches sent the same alert": is_told,
+        "you have unsubscribed": channel == "email" and user.unsubscribed,
+        "it is not turned on in any browser": channel == "push" and not browsers and reached <= {"email"},
+        "it could not be delivered for a week": alert.sent and now - alert.fired_at > _GIVE_UP_AFTER,
     }
     if why := next((reason for reason, applies in reasons.items() if applies), None):
-        _finish(connection, alert, Receipt(channel, now, why))
+        alerts.add_receipt(connection, alert, Receipt(channel, now, why))
         return "done"
-    # Of watches that say the same, the oldest goes first, so that two workers cannot send one each.
-    if decision.objection or any(key < watch.id and not receipts for key, receipts in twins.items()):
+    if decision.objection or ahead:
         return "wait"
-    listing = by_id(connection, alert.listing_id)
-    return Notice(alert, listing, user, accounts.subscriptions(connection, user.id), reached)
-
-
-def _finish(connection: Connection, alert: WatchAlert, receipt: Receipt) -> None:
-    """An alert that no channel can deliver counts as sent, or every small move would make another."""
-    watches.lock_watchers(connection, [alert.watch_id])
-    alerts.add_receipt(connection, alert, receipt)
-    if not receipt.failure or _is_given_up(connection, alert):
-        alerts.mark_sent(connection, alert)
-
-
-def _is_given_up(connection: Connection, alert: WatchAlert) -> bool:
-    watch = watches.get(connection, alert.watch_id)
-    return bool(
-        watch and {each.channel for each in alerts.receipts_of(connection, alert)} >= set(watch.channels)
-    )
+    return Notice(alert, by_id(connection, alert.listing_id), user, browsers, reached)

@@ -44,7 +44,7 @@ def chart(tracker: Tracker, listing_id: int, span: Range, resolution: Resolution
         "points": shown,
         "min": min((cents for _, cents in shown), default=None),
         "max": max((cents for _, cents in shown), default=None),
-        "current": price.price_cents,
+        "current": shown_listing.price_cents,
         "in_stock": price.in_stock,
         "last_checked_at": price.checked_at and int(price.checked_at),
     }
@@ -78,4 +78,4 @@ def biggest_drops(tracker: Tracker) -> list[Drop]:
         earlier = dict(points.biggest_drops(connection, tracker.now() - DAY, _MOST_DROPS))
         found = listings.many(connection, earlier)
     drops = [Drop(each, earlier[each.id], each.offer.price_cents) for each in found if each.offer]
-    return sorted(drops, key=lambda drop: -drop.percent)
+    return sorted((drop for drop in drops if drop.percent > 0), key=lambda drop: -drop.percent)

@@ -1,14 +1,13 @@
 """A user's watches: setting, changing and reading them."""
 
 from collections.abc import Collection
-from itertools import product
 from math import inf
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from sqlalchemy import Connection
 
 from scrapewatch.tracker.actions import planning
-from scrapewatch.tracker.actions.alerting import WatchReview, coverage_of, covered
+from scrapewatch.tracker.actions.alerting import WatchReview, coverage_of, covered, offer_channel
 from scrapewatch.tracker.actions.catalogue import PRODUCTS, by_id
 from scrapewatch.tracker.context import Tracker
 from scrapewatch.tracker.errors import NotFoundError, RefusedError
@@ -19,10 +18,8 @@ from scrapewatch.tracker.storage.accounts import User
 from scrapewatch.tracker.storage.alerts import Receipt
 from scrapewatch.tracker.storage.database import take_turns
 from scrapewatch.tracker.storage.listings import Listing
-from scrapewatch.tracker.storage.watches import Channel, Watch
+from scrapewatch.tracker.storage.watches import Channel, Scope, Watch
 from scrapewatch.values.prices.currencies import CODES
-
-Scope = Literal["listing", "product"]
 
 _MOST_ALERTS = 100
 
@@ -62,9 +59,8 @@ class Target(NamedTuple):
 
 
 def by_offer(listing: Listing) -> tuple[bool, float]:
-    price = listing.price
-    is_unavailable = price.in_stock is False or listing.plan.rejected or bool(price.void_cents)
-    return is_unavailable, price.price_cents or inf
+    is_unavailable = listing.is_sold_out or listing.plan.rejected or listing.is_void
+    return is_unavailable, listing.price_cents or inf
 
 
 def create(
@@ -74,10 +70,12 @@ def create(
     target: Target,
     channels: Collection[Channel],
     made_on: int | None = None,
+    replacing: int | None = None,
 ) -> WatchDetails:
     """Asking again for the same subject and target gives the same watch.
 
     A product's watch follows `made_on`, by default the product's first listing, if the product is split.
+    The watch that it is `replacing` becomes this one, and keeps its past alerts.
     """
     now, most = tracker.now(), tracker.settings.options.limits.watches
     with tracker.database.write() as connection:
@@ -92,12 +90,27 @@ def create(
         }
         if watch := watches.find(connection, **same):
             return _change(tracker, connection, watch, None, channels, paused=False)
+        values = same | _channels(channels) | {"made_on": made_on or found[0].id, "set_at": now}
+        if replacing:
+            watches.lock_watchers(connection, [replacing])
+            old = _own(connection, user.id, replacing)
+            afresh = {
+                "listing_id": None,
+                "product_id": None,
+                "paused": False,
+                "started_after": old.alert_count,
+            }
+            watches.change(connection, old.id, **afresh | values)
+            return _reviewed(tracker, connection, user.id, old.id)
         if watches.count_of_user(connection, user.id) >= most:
             raise RefusedError(f"an account can have {most:,} watches", "delete one first")
-        values = same | _channels(channels) | {"made_on": made_on or found[0].id}
-        return _reviewed(
-            tracker, connection, user.id, watches.add(connection, created_at=now, set_at=now, **values)
-        )
+        return _reviewed(tracker, connection, user.id, watches.add(connection, created_at=now, **values))
+
+
+def refuse_unusable(target: Target, channels: Collection[Channel]) -> None:
+    """What `create` would refuse of these, for a form that has a question to ask first."""
+    _target(target)
+    _channels(channels)
 
 
 def change(
@@ -110,10 +123,7 @@ def change(
 ) -> WatchDetails:
     with tracker.database.write() as connection:
         watch = _own(connection, user.id, watch_id)
-        _lock_subject(
-            connection,
-            *(("listing", watch.listing_id) if watch.listing_id else ("product", watch.product_id or 0)),
-        )
+        _lock_subject(connection, watch.scope, watch.listing_id or watch.product_id or 0)
         return _change(tracker, connection, watch, target, channels, paused)
 
 
@@ -132,6 +142,11 @@ def page(tracker: Tracker, user: User, after_id: int = 0, limit: int | None = No
         return _as_they_stand(
             connection, watches.of_user(connection, user.id, after_id, limit), tracker.now()
         )
+
+
+def covering(tracker: Tracker, user: User, listing_id: int) -> list[WatchDetails]:
+    """The user's watches of the listing, and of its product."""
+    return [each for each in page(tracker, user) if listing_id in each.listing_ids]
 
 
 def fired(tracker: Tracker, user: User, watch_id: int) -> list[AlertDetails]:
@@ -164,11 +179,8 @@ def _change(
         values |= {"set_at": tracker.now(), "started_after": watch.alert_count}
     if channels is not None:
         values |= _channels(channels)
-        unsent = [each for each in alerts.standing(connection, [watch.id]).get(watch.id, ()) if not each.sent]
-        for alert, channel in product(unsent, set(channels) - set(watch.channels)):
-            WatchReview(tracker).queue_notices(
-                connection, channel, (alert.changed_at, alert.number), [watch.id]
-            )
+        for channel in set(channels) - set(watch.channels):
+            offer_channel(tracker, connection, [watch.id], channel, is_new=True)
     watches.change(connection, watch.id, **values)
     return _reviewed(tracker, connection, watch.user_id, watch.id)
 

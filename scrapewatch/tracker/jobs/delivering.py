@@ -44,21 +44,21 @@ def _deliver(
     channel: Channel,
     send: Callable[[Notice], bool],
     watch_ids: list[int],
+    number: int,
     failures: int = 0,
-    **alert: Any,
 ) -> None:
     """`send` says whether a notice is done with, and raises if the channel cannot be used at all."""
     left = set(watch_ids)
     try:
         for watch_id in takewhile(lambda _: not tracker.stopping.is_set(), watch_ids):
             tracker.queues.leave_if_taken_over()
-            notice = notices.prepare(tracker, channel, watch_id, alert["changed_at"], alert.get("number"))
+            notice = notices.prepare(tracker, channel, watch_id, number)
             if notice == "done" or (notice != "wait" and send(notice)):
                 left.discard(watch_id)
     except DeliveryError as error:
         log.warning("%s is not going out: %s", channel, error)
     if left:
-        again = Job(channel, alert | {"watch_ids": sorted(left), "failures": failures + 1}, channel)
+        again = Job(channel, {"number": number, "watch_ids": sorted(left), "failures": failures + 1}, channel)
         with tracker.database.write() as connection:
             tracker.queues.put(connection, again, delay=delivery_retry(failures + 1))
 
@@ -74,8 +74,6 @@ class _EmailSender(ExitStack):
 
     def deliver(self, notice: Notice) -> bool:
         tracker = self._tracker
-        if notice.user.unsubscribed:
-            return add_receipt(tracker, notice, "email", "you have unsubscribed")
         self._send = self._send or self.enter_context(smtp(tracker))
         _throttle(tracker, "email", tracker.settings.options.limits.emails_per_second)
         try:
@@ -91,8 +89,6 @@ class _EmailSender(ExitStack):
 
 
 def _push_to_all(tracker: Tracker, notice: Notice, unreachable: set[str]) -> bool:
-    if not notice.browsers and notice.reached <= {"email"}:
-        return add_receipt(tracker, notice, "push", "it is not turned on in any browser")
     # A list, since one browser's failure must not keep the notice from the others.
     done = [_push(tracker, notice, browser, unreachable) for browser in notice.browsers]
     return all(done)

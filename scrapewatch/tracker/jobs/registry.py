@@ -1,4 +1,4 @@
-"""Each job's name and its function. Queued jobs outlive a release, so names and arguments stay good."""
+"""Each job's name and its function. Queued jobs outlive a release, so a change here needs a migration."""
 
 from collections.abc import Callable
 from typing import Any
@@ -16,16 +16,10 @@ def _review(tracker: Tracker, ranges: list[Any]) -> None:
         alerting.review_listing(tracker, listing_id, lowest_target)
 
 
-def _match(tracker: Tracker, settlements: list[Any]) -> None:
-    """A review, as the first release queued it."""
-    _review(tracker, [(listing_id, lowest_target) for listing_id, _, lowest_target in settlements])
-
-
 JOBS: dict[str, Callable[..., None]] = {
     "crawl": crawling.crawl,
     "discover": discovering.discover,
     "review": _review,
-    "match": _match,
     "email": delivering.by_email,
     "push": delivering.by_push,
     "sign_in": chores.sign_in,

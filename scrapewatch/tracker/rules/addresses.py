@@ -22,6 +22,10 @@ _SCRIPT = re.compile(r".*\.(php|aspx?|jsp|cfm|cgi)", re.IGNORECASE)
 _VARIANT = re.compile(r"variant(_?id)?|variation(_?id)?|size|colou?r|option.*|attribute_.*", re.IGNORECASE)
 _VARIANT_ID = re.compile(r"(variant|variation|sku)(_?id)?", re.IGNORECASE)
 _HOST = re.compile(r"([a-z0-9_-]{1,63}\.)*[a-z0-9_-]{1,63}(:\d+)?|\[[0-9a-f:.]+\](:\d+)?")
+_ADDRESS_IN_TEXT = re.compile(
+    r"https?://[^\s<>\"“”«»]+|(?<![\w@.-])[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}(?::\d+)?/[^\s<>\"“”«»]*",
+    re.IGNORECASE,
+)
 _EMAIL = re.compile(r"[a-z0-9!#$%&'*+/^_`{|}~=-]+(\.[a-z0-9!#$%&'*+/^_`{|}~=-]+)*@[a-z0-9-]+(\.[a-z0-9-]+)*")
 
 
@@ -58,6 +62,17 @@ def store_of(url: str) -> str:
     return host_of(url).removeprefix("www.")
 
 
+def address_in(pasted: str) -> str:
+    """A phone's Share button puts words around the link. Text with no address is returned as it is."""
+    text = pasted.strip()
+    if len(text) > 2 * LONGEST_URL or _ADDRESS_IN_TEXT.fullmatch(text):
+        return text
+    found = list(dict.fromkeys(map(_without_punctuation, _ADDRESS_IN_TEXT.findall(text))))
+    if len(found) > 1:
+        raise RefusedError(f"this text holds {len(found)} addresses", "paste one at a time")
+    return found[0] if found else text
+
+
 def listing_address(typed: str, product_id_in: Callable[[str], str | None]) -> ListingAddress:
     """`product_id_in` finds a store's own id in a URL. Where it does, only the id and the variant count."""
     url = without_tracking(_normalised(typed))
@@ -76,6 +91,16 @@ def email_address(typed: str) -> str:
     address = typed.strip().lower()
     if len(address) > 254 or not _EMAIL.fullmatch(address) or "=?" in address:
         raise RefusedError(f"{quoted(typed)} is not an email address such as ada@example.org")
+    return address
+
+
+def _without_punctuation(address: str) -> str:
+    """A closing bracket is the sentence's unless the address opened it."""
+    unopened = {closing: address.count(closing) - address.count(opening) for opening, closing in ("()", "[]")}
+    while address[-1] in ".,;:!?'’*…。" or unopened.get(address[-1], 0) > 0:
+        if address[-1] in unopened:
+            unopened[address[-1]] -= 1
+        address = address[:-1]
     return address
 
 

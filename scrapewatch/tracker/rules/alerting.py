@@ -6,14 +6,13 @@ Every event that concerns a watch asks `decide`, and so does delivery just befor
 from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from decimal import Decimal
 from operator import attrgetter
 from typing import Literal, NamedTuple
 
 from scrapewatch.alerts import Memory, may_alert
-from scrapewatch.model.values import digest
-from scrapewatch.tracker.rules.prices import Confirmation
+from scrapewatch.tracker.rules.prices import FRESH, Confirmation
 from scrapewatch.tracker.rules.spans import DAY
 
 QUIET = DAY
@@ -48,11 +47,28 @@ class ConfirmedOffer(NamedTuple):
     freshness: Freshness = "fresh"
 
 
+class Rival(NamedTuple):
+    """A listing whose next check is worth waiting for, if it may turn out to be the cheapest."""
+
+    listing_id: int
+    checked_at: float
+    unconfirmed_cents: int | None
+
+    def may_beat(self, offer: ConfirmedOffer, now: float) -> bool:
+        """Stores follow each other's cuts, so a check from before the offer says little."""
+        is_unchecked = self.checked_at < max(offer.since, now - FRESH)
+        is_lower = self.unconfirmed_cents is not None and self.unconfirmed_cents < offer.price_cents
+        return self.listing_id != offer.listing_id and (is_unchecked or is_lower)
+
+
 class CoveredOffers(NamedTuple):
     """The listings that a watch covers, and their offers with the cheapest first."""
 
     listing_ids: frozenset[int]
     offers: tuple[ConfirmedOffer, ...]
+    sold_out: frozenset[int] = frozenset()
+    """Those known to have nothing to sell. A listing may also lack an offer because we cannot tell."""
+    rivals: tuple[Rival, ...] = ()
 
     def offer_at(self, listing_id: int) -> ConfirmedOffer | None:
         return next((offer for offer in self.offers if offer.listing_id == listing_id), None)
@@ -75,13 +91,15 @@ class Watcher(NamedTuple):
     started_after: int
     """The last alert before `set_at`."""
     rearmed_after: int
-    """The last alert after which the price has been above the target."""
+    """The last alert after which it could not be bought at the target."""
 
 
 class WatchAlert(NamedTuple):
+    id: str
+    """What the API, mailboxes and browsers know it by."""
     watch_id: int
     number: int
-    """From 1. Those of the first schema count up to 0."""
+    """Its place among its watch's alerts."""
     listing_id: int
     changed_at: float
     price_cents: int
@@ -92,14 +110,8 @@ class WatchAlert(NamedTuple):
     confirmed_by: Confirmation
     fired_at: float
     sent: bool = False
-    """It has reached the user, or every channel has given up."""
+    """It has reached the user."""
     withdrawn: Withdrawal | None = None
-
-    @property
-    def id(self) -> str:
-        """Mailboxes know an alert by this, so one of the first schema keeps the id that it had."""
-        number = [self.number] if self.number > 0 else []
-        return digest("alert", self.watch_id, self.listing_id, self.changed_at, *number)
 
     def is_for(self, offer: ConfirmedOffer | None) -> bool:
         return offer is not None and (offer.listing_id, offer.price_cents) == (
@@ -132,7 +144,7 @@ class WatchDecision(NamedTuple):
 
 
 _WATCH_STATE = attrgetter(*set(Watcher._fields) - {"id", "target_cents", "set_at"})
-_ALERT_STATE = attrgetter(*set(WatchAlert._fields) - {"watch_id", "target_cents"})
+_ALERT_STATE = attrgetter(*set(WatchAlert._fields) - {"id", "watch_id", "target_cents"})
 
 
 def alike(
@@ -177,24 +189,30 @@ def _from_told(
 ) -> WatchDecision:
     if watch.paused:
         return WatchDecision("paused")
-    if not coverage.offers:
-        return WatchDecision("no_offer")
-    if coverage.offers[0].price_cents > watch.target_cents:
-        return WatchDecision("above_target", rearm=bool(told) and told[0].number > watch.rearmed_after)
+    met = [offer for offer in coverage.offers if offer.price_cents <= watch.target_cents]
+    if not met:
+        rearm = bool(told) and told[0].number > watch.rearmed_after and _is_over(told[0], coverage)
+        return WatchDecision("above_target" if coverage.offers else "no_offer", rearm=rearm)
     unchecked: tuple[int, ...] = ()
-    for offer in coverage.offers:
-        if offer.price_cents > watch.target_cents:
-            break
+    for offer in met:
         cause = _cause(watch, told, coverage, offer, now)
         if cause is None:
-            return _nothing_new(watch, told[0], coverage, offer)._replace(check=unchecked)
-        if offer.freshness == "fresh":
-            news = NewAlert(offer, cause, told[0].price_cents if told else None)
-            return WatchDecision("alerting", news, check=unchecked)
-        unchecked += (offer.listing_id,)
-        if offer.freshness == "due":
-            return WatchDecision("checking", check=unchecked)
+            return _nothing_new(watch, told, coverage, offer)._replace(check=unchecked)
+        if offer.freshness != "fresh":
+            unchecked += (offer.listing_id,)
+        if offer.freshness == "unknown":
+            continue
+        rivals = tuple(each.listing_id for each in coverage.rivals if each.may_beat(offer, now))
+        if rivals or offer.freshness == "due":
+            return WatchDecision("checking", check=unchecked + rivals)
+        news = NewAlert(offer, cause, told[0].price_cents if told else None)
+        return WatchDecision("alerting", news, check=unchecked)
     return WatchDecision("unchecked", check=unchecked)
+
+
+def _is_over(alert: WatchAlert, coverage: CoveredOffers) -> bool:
+    """While no offer meets the target: whether that is the store's doing, and not a fault or a void."""
+    return alert.listing_id in coverage.sold_out or coverage.offer_at(alert.listing_id) is not None
 
 
 def _cause(
@@ -203,21 +221,23 @@ def _cause(
     """Why an offer that meets the target is worth an alert, if it is."""
     if not told:
         return "already_met" if offer.since <= watch.set_at else "crossed"
-    last = told[0]
-    is_armed = last.number <= watch.rearmed_after
-    if _may_alert(last, is_armed, offer.price_cents, now):
-        return "crossed" if is_armed and now - last.fired_at >= QUIET else "fell_further"
+    last, today = told[0], [each for each in told if now < each.fired_at + QUIET]
+    if last.number <= watch.rearmed_after and not today:
+        return "crossed"
+    if _is_further_below(min(each.price_cents for each in (last, *today)), offer.price_cents, now):
+        return "fell_further"
     # Two stores that take turns at selling out are each named once a day.
-    was_named = any(each.listing_id == offer.listing_id and now - each.fired_at < QUIET for each in told)
+    was_named = any(each.listing_id == offer.listing_id for each in today)
     return None if was_named or _still_meets(last, watch, coverage) else "other_store"
 
 
 def _nothing_new(
-    watch: Watcher, last: WatchAlert, coverage: CoveredOffers, offer: ConfirmedOffer
+    watch: Watcher, told: Sequence[WatchAlert], coverage: CoveredOffers, offer: ConfirmedOffer
 ) -> WatchDecision:
-    if last.number > watch.rearmed_after and _still_meets(last, watch, coverage):
-        return WatchDecision("told")
-    return WatchDecision("quiet", again=(offer.listing_id, last.fired_at + QUIET))
+    quiet_until = told[0].fired_at + QUIET
+    if _cause(watch, told, coverage, offer, quiet_until):
+        return WatchDecision("quiet", again=(offer.listing_id, quiet_until))
+    return WatchDecision("told")
 
 
 def _still_meets(alert: WatchAlert, watch: Watcher, coverage: CoveredOffers) -> bool:
@@ -258,6 +278,6 @@ def _before_sending(
     return decision._replace(objection="wait" if decision.state == "checking" else None)
 
 
-def _may_alert(last: WatchAlert, is_armed: bool, cents: int, now: float) -> bool:
-    memory = Memory(is_armed, Decimal(last.price_cents), datetime.fromtimestamp(last.fired_at, UTC))
-    return may_alert(memory, Decimal(cents), datetime.fromtimestamp(now, UTC), timedelta(seconds=QUIET))
+def _is_further_below(told_cents: int, cents: int, now: float) -> bool:
+    memory = Memory(armed=False, price=Decimal(told_cents))
+    return may_alert(memory, Decimal(cents), datetime.fromtimestamp(now, UTC))

@@ -77,9 +77,9 @@ def product_for(identity: Identity, products: Mapping[int, Sequence[Identity]]) 
         for product_id, members in products.items():
             named = [verdicts[member] for member in members if value and getattr(member, key) == value]
             is_told_apart = any(verdicts[member].likeness is Likeness.DIFFERENT for member in members)
-            # Titles that are merely worded differently raise no doubt about a code that both pages give.
+            # Titles in other words, or in another language, raise no doubt about a code that both pages give.
             if not is_told_apart and any(
-                each.likeness is not Likeness.LIKELY or each.by == "name" for each in named
+                each.likeness is not Likeness.LIKELY or each.by == "name" or each.is_bare for each in named
             ):
                 return product_id
     return None

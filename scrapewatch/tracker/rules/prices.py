@@ -8,13 +8,14 @@ from scrapewatch.values.prices.currencies import CODES
 
 HIGHEST_PRICE = 10**12
 CONFIRMED_BY_TIME = 30 * MINUTE
+FRESH = HOUR
+"""For how long after its check a price can be announced."""
 FETCHED = frozenset({"page", "feed"})
 """The sources that we read ourselves."""
 _CLOCK_SKEW = 5 * MINUTE
 _STEEP = 10
-_FRESH = HOUR
 
-Outcome = Literal["changed", "unchanged", "held", "late", "void", "invalid"]
+Outcome = Literal["changed", "unchanged", "held", "late", "invalid"]
 Confirmation = Literal["second_look", "time", "sources"]
 
 
@@ -33,7 +34,7 @@ class Observation:
 
 
 class Price(NamedTuple):
-    """What a listing remembers. Charts show `price_cents`; alerts go by the settled price."""
+    """What a page has shown. `price_cents` is its latest point, void or not; alerts go by the settled price."""
 
     currency: str | None = None
     price_cents: int | None = None
@@ -52,12 +53,15 @@ class Price(NamedTuple):
     market: str | None = None
     """The language tag of the page, as our crawler gets it."""
     restocked_at: float | None = None
-    void_cents: int | None = None
-    """A price that an operator found wrong. It stays out for as long as the page goes on giving it."""
 
     @property
     def is_doubtful(self) -> bool:
         return self.held_at is not None or self.unconfirmed_since is not None
+
+    @property
+    def unconfirmed_cents(self) -> int | None:
+        """The price that the next check may confirm."""
+        return (self.held_cents or self.price_cents) if self.is_doubtful else None
 
     @property
     def settled(self) -> tuple[int | None, bool]:
@@ -65,7 +69,21 @@ class Price(NamedTuple):
 
     def is_fresh(self, now: float) -> bool:
         """Whether it can be announced without another check."""
-        return not self.is_doubtful and now - (self.checked_at or 0) < _FRESH
+        return not self.is_doubtful and now - (self.checked_at or 0) < FRESH
+
+
+class Voids(NamedTuple):
+    """The points of a listing that an operator found wrong. They change nothing else that is stored."""
+
+    times: frozenset[float] = frozenset()
+    standing_cents: int | None = None
+    """The price of the latest point that is not among them."""
+
+    def believed_cents(self, price: Price) -> int | None:
+        return self.standing_cents if price.changed_at in self.times else price.price_cents
+
+
+NO_VOIDS = Voids()
 
 
 class PriceDecision(NamedTuple):
@@ -74,20 +92,21 @@ class PriceDecision(NamedTuple):
     fault: str | None = None
 
 
-def judge(price: Price, seen: Observation, now: float) -> PriceDecision:
+def judge(price: Price, seen: Observation, now: float, voids: Voids = NO_VOIDS) -> PriceDecision:
     if fault := fault_in(seen, price.currency, now):
         return PriceDecision("invalid", price, fault)
     if seen.observed_at <= max(price.checked_at or 0, price.held_at or 0):
         return PriceDecision("late", price)
-    if price.void_cents and seen.price_cents == price.void_cents:
-        return PriceDecision("void", price)
-    if _is_steep(price, seen) and not _repeats_held(price, seen):
+    # A void price says nothing of the next one: it makes none look steep, and confirms none.
+    is_after_void = price.changed_at in voids.times and seen.price_cents != price.price_cents
+    usual = voids.standing_cents if is_after_void else price.price_cents
+    if _is_steep(usual, seen) and not _repeats_held(price, seen):
         return PriceDecision("held", price._replace(held_cents=seen.price_cents, held_at=seen.observed_at))
     after = _recorded(price, seen)
     outcome: Outcome = "unchanged" if after.price_cents == price.price_cents else "changed"
     if seen.in_stock is False:
         return PriceDecision(outcome, after._replace(unconfirmed_since=None, settled_in_stock=False))
-    if confirmation := _confirmation(price, seen):
+    if confirmation := _confirmation(price._replace(price_cents=None) if is_after_void else price, seen):
         return PriceDecision(outcome, settle(after, confirmation))
     return PriceDecision(outcome, after._replace(unconfirmed_since=seen.observed_at))
 
@@ -101,20 +120,6 @@ def settle(price: Price, confirmation: Confirmation) -> Price:
         settled_at=price.changed_at,
         settled_in_stock=True,
         confirmed_by=confirmation,
-    )
-
-
-def corrected(price: Price, at: float, latest: tuple[float, int] | None) -> Price:
-    """After the point at `at` was voided or restored. There is no offer until a check confirms one."""
-    changed_at, price_cents = latest or (None, None)
-    is_moved = changed_at != price.changed_at
-    if price.settled_at == at or (is_moved and price.settled_at != changed_at):
-        price = price._replace(settled_at=None, settled_in_stock=False)
-    if not is_moved:
-        return price
-    void_cents = price.price_cents if price.changed_at == at else None
-    return price._replace(
-        price_cents=price_cents, changed_at=changed_at, unconfirmed_since=None, void_cents=void_cents
     )
 
 
@@ -134,11 +139,11 @@ def fault_in(seen: Observation, currency: str | None, now: float) -> str | None:
     return None
 
 
-def _is_steep(price: Price, seen: Observation) -> bool:
+def _is_steep(usual_cents: int | None, seen: Observation) -> bool:
     """A fall of 90%, or the rise that mirrors it: usually a misread decimal point."""
-    if price.price_cents is None or seen.price_cents is None:
+    if usual_cents is None or seen.price_cents is None:
         return False
-    low, high = sorted((price.price_cents, seen.price_cents))
+    low, high = sorted((usual_cents, seen.price_cents))
     return low * _STEEP <= high
 
 
@@ -157,7 +162,6 @@ def _recorded(price: Price, seen: Observation) -> Price:
         held_at=None,
         market=seen.market or price.market,
         restocked_at=seen.observed_at if is_restocked else price.restocked_at,
-        void_cents=None if seen.price_cents and seen.source in FETCHED else price.void_cents,
     )
     if seen.price_cents in (None, price.price_cents):
         return price

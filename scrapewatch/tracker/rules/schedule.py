@@ -12,8 +12,11 @@ LONGEST_WATCHED = 6 * HOUR
 VIEW_DAYS = 7
 HOT_DEMAND = 25
 """From here on the interval is under an hour."""
-PATIENCE = 10 * MINUTE
-"""How long watches wait for a listing's check before they go by their other stores."""
+PATIENCE = 2.5 * MINUTE
+"""How long watches wait for a listing's checks before they go by their other stores.
+
+It is enough for two checks a minute apart, and lets an alert leave within five minutes of its drop.
+"""
 _BASE = 3 * DAY
 _STEEPNESS = 3
 _LONGEST_PAUSE = 6 * HOUR
@@ -91,7 +94,10 @@ def retried(plan: CrawlPlan, now: float, shortest: float) -> CrawlPlan:
 
 
 def awaited(plan: CrawlPlan, now: float) -> CrawlPlan:
-    return reviewed_at(plan._replace(awaited_since=now), now + PATIENCE)
+    """Its watches are reviewed when their patience ends, if no check has come by then."""
+    since = plan.awaited_since or now
+    plan = plan._replace(awaited_since=since)
+    return reviewed_at(plan, since + PATIENCE) if now < since + PATIENCE else plan
 
 
 def reviewed_at(plan: CrawlPlan, at: float) -> CrawlPlan:

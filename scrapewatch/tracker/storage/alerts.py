@@ -1,5 +1,6 @@
 """Each watch's numbered alerts, and the receipts of their deliveries."""
 
+import secrets
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
@@ -9,9 +10,11 @@ from sqlalchemy import (
     Connection,
     Double,
     Table,
+    Text,
     bindparam,
     case,
-    exists,
+    cast,
+    delete,
     func,
     literal,
     select,
@@ -21,17 +24,24 @@ from sqlalchemy import (
 from scrapewatch.tracker.rules.alerting import NewAlert, WatchAlert, Withdrawal
 from scrapewatch.tracker.storage.bulk import among_ids
 from scrapewatch.tracker.storage.database import upsert
-from scrapewatch.tracker.storage.schema import alerts, points, receipts, watches
+from scrapewatch.tracker.storage.points import is_void
+from scrapewatch.tracker.storage.schema import alerts, listings, receipts, watches
 from scrapewatch.tracker.storage.watches import covering
 
 _REMEMBERED = 8
 """How many of a watch's alerts the rule is given."""
 
-_SELECT = select(*(alerts.c[name] for name in WatchAlert._fields))
+# An alert is wrong for just as long as its point is void.
+_WITHDRAWN = case(
+    (is_void(alerts.c.listing_id, alerts.c.changed_at), "wrong_price"), else_=alerts.c.withdrawn
+)
+_SELECT = select(
+    *(_WITHDRAWN.label(name) if name == "withdrawn" else alerts.c[name] for name in WatchAlert._fields)
+)
 _age = func.row_number().over(partition_by=alerts.c.watch_id, order_by=alerts.c.number.desc())
 _standing = (
     _SELECT.add_columns(_age.label("age"))
-    .where(among_ids(alerts.c.watch_id), alerts.c.withdrawn.is_(None))
+    .where(among_ids(alerts.c.watch_id), _WITHDRAWN.is_(None))
     .subquery()
 )
 _STANDING = (
@@ -50,9 +60,10 @@ _SAID = (
     "fired_at",
 )
 _said = (bindparam(f"new_{name}", type_=alerts.c[name].type) for name in _SAID)
+_id = cast(watches.c.id, Text) + bindparam("id_ending", type_=Text)
 _ADD = alerts.insert().from_select(
-    ["watch_id", "target_cents", *_SAID],
-    select(watches.c.id, watches.c.target_cents, *_said).where(among_ids(watches.c.id)),
+    ["id", "watch_id", "target_cents", *_SAID],
+    select(_id, watches.c.id, watches.c.target_cents, *_said).where(among_ids(watches.c.id)),
 )
 _COUNT = update(watches).where(among_ids(watches.c.id)).values(alert_count=bindparam("number"))
 
@@ -69,7 +80,9 @@ class Receipt(NamedTuple):
 
 def add(connection: Connection, watch_ids: Sequence[int], number: int, news: NewAlert, now: float) -> None:
     said = news.offer._asdict() | news._asdict() | {"number": number, "fired_at": now}
-    connection.execute(_ADD, {"ids": watch_ids} | {f"new_{name}": said[name] for name in _SAID})
+    # The whole id is also a push's Topic, which may have 32 characters.
+    shared = {"ids": watch_ids, "id_ending": f"-{secrets.token_hex(7)}"}
+    connection.execute(_ADD, shared | {f"new_{name}": said[name] for name in _SAID})
     connection.execute(_COUNT, {"ids": watch_ids, "number": number})
 
 
@@ -81,11 +94,8 @@ def standing(connection: Connection, watch_ids: Collection[int]) -> dict[int, li
     return dict(found)
 
 
-def get(connection: Connection, watch_id: int, changed_at: float, number: int | None) -> WatchAlert | None:
-    """Without a number, the alert that the first schema made for that change."""
-    numbered = alerts.c.number <= 0 if number is None else alerts.c.number == number
-    that = alerts.c.watch_id == watch_id, alerts.c.changed_at == changed_at, numbered
-    row = connection.execute(_SELECT.where(*that)).first()
+def get(connection: Connection, watch_id: int, number: int) -> WatchAlert | None:
+    row = connection.execute(_SELECT.where(alerts.c.watch_id == watch_id, alerts.c.number == number)).first()
     return WatchAlert(*row) if row else None
 
 
@@ -95,13 +105,17 @@ def of_watch(connection: Connection, watch_id: int, limit: int) -> list[WatchAle
 
 
 def of_twin_watches(connection: Connection, alert: WatchAlert, channel: str) -> list[WatchAlert]:
-    """The latest alerts of the user's other watches that say the same, and have since this one was set."""
+    """The latest alerts of the user's other watches that tell of the same offer, whatever their targets.
+
+    One from before this watch was set, or before the listing came back into stock, is old news.
+    """
+    restocked_at = select(listings.c.restocked_at).where(listings.c.id == alert.listing_id).scalar_subquery()
     own, twin = watches.alias(), watches.alias()
     same = (
         _SELECT.join(twin, (twin.c.id == alerts.c.watch_id) & (twin.c.alert_count == alerts.c.number))
         .join(own, own.c.user_id == twin.c.user_id)
         .where(own.c.id == alert.watch_id, twin.c.id != own.c.id, twin.c[channel])
-        .where(twin.c.target_cents == alert.target_cents, alerts.c.fired_at >= own.c.set_at)
+        .where(alerts.c.fired_at >= own.c.set_at, alerts.c.fired_at >= func.coalesce(restocked_at, 0))
         .where(alerts.c.listing_id == alert.listing_id, alerts.c.changed_at == alert.changed_at)
     )
     return [WatchAlert(*row) for row in connection.execute(same.where(alerts.c.withdrawn.is_(None)))]
@@ -112,28 +126,27 @@ def withdraw(connection: Connection, watch_ids: Sequence[int], number: int, why:
     connection.execute(chosen.values(withdrawn=why), {"ids": watch_ids})
 
 
-def mark_wrong(connection: Connection, listing_id: int, changed_at: float) -> None:
-    for_it = *_naming(listing_id), alerts.c.changed_at == changed_at
-    connection.execute(update(alerts).where(*for_it).values(withdrawn="wrong_price"))
-
-
-def reinstate(connection: Connection, listing_id: int, why: Withdrawal) -> None:
-    """After a correction is undone: what was sent counts as told again."""
-    is_void = exists().where(
-        points.c.listing_id == listing_id, points.c.at == alerts.c.changed_at, points.c.void
-    )
-    sent = update(alerts).where(*_naming(listing_id), alerts.c.sent, alerts.c.withdrawn == why, ~is_void)
-    connection.execute(sent.values(withdrawn=None))
+def reinstate(connection: Connection, listing_id: int) -> None:
+    """After a split is undone: what was sent counts as told again."""
+    split_off = *_naming(listing_id), alerts.c.sent, alerts.c.withdrawn == "other_product"
+    connection.execute(update(alerts).where(*split_off).values(withdrawn=None))
 
 
 def relist(connection: Connection, listing_id: int, into: int) -> None:
-    connection.execute(update(alerts).where(*_naming(listing_id)).values(listing_id=into))
+    """The voids stay behind, so an alert that is wrong is marked for good."""
+    named = update(alerts).where(*_naming(listing_id))
+    connection.execute(named.values(listing_id=into, withdrawn=_WITHDRAWN))
 
 
 def mark_sent(connection: Connection, alert: WatchAlert) -> None:
     """One that was withdrawn while it was on the wire has been told all the same."""
-    is_wrong = case((alerts.c.withdrawn == "wrong_price", alerts.c.withdrawn))
-    connection.execute(update(alerts).where(*_is(alerts, alert)).values(sent=True, withdrawn=is_wrong))
+    connection.execute(update(alerts).where(*_is(alerts, alert)).values(sent=True, withdrawn=None))
+
+
+def forget_failures(connection: Connection, alert: WatchAlert, channel: str) -> bool:
+    """Returns whether the channel had given the alert up."""
+    failed = receipts.c.destination.startswith(channel), receipts.c.failure.is_not(None)
+    return bool(connection.execute(delete(receipts).where(*_is(receipts, alert), *failed)).rowcount)
 
 
 def receipts_of(connection: Connection, alert: WatchAlert) -> list[Receipt]:

@@ -20,6 +20,8 @@ _PASSING = (exc.OperationalError, exc.InterfaceError, exc.TimeoutError)
 # A batch of observations writes hundreds of pages, so the usual checkpoint at 1,000 would follow most commits.
 _PRAGMAS = ("busy_timeout = 30000", "foreign_keys = ON", "synchronous = NORMAL", "wal_autocheckpoint = 10000")
 _AFTER_COMMIT = "after_commit"
+_MOVED = 1
+"""As SQLite's `user_version`."""
 
 
 class Database:
@@ -46,6 +48,7 @@ class Database:
         with self.translated(), self._writer, self.engine.begin() as connection:
             if self.file:
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
+                self._refuse_if_moved(connection)
             connection.info[_AFTER_COMMIT] = callbacks
             yield connection
         self.written.set()
@@ -77,6 +80,17 @@ class Database:
                 raise
             cause = str(getattr(error, "orig", error)).partition("\n")[0]
             raise DatabaseUnavailableError(f"the database {self} is not available: {cause}") from None
+
+    def _refuse_if_moved(self, connection: Connection) -> None:
+        if connection.exec_driver_sql("PRAGMA user_version").scalar() == _MOVED:
+            raise DatabaseUnavailableError(
+                f"the tracker in {self} has moved to PostgreSQL", "set SCRAPEWATCH_DATABASE_URL to its URL"
+            )
+
+
+def mark_moved(connection: Connection) -> None:
+    """The SQLite file takes no more writes, which would be lost, not even from a process that is running."""
+    connection.exec_driver_sql(f"PRAGMA user_version = {_MOVED}")
 
 
 def sqlite_file(url: str) -> Path | None:

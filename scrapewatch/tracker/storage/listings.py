@@ -8,13 +8,15 @@ from typing import Any, NamedTuple
 from sqlalchemy import ColumnElement, Connection, Select, bindparam, delete, exists, or_, select, update
 
 from scrapewatch.tracker.rules.addresses import ListingAddress, PageAddress, names_a_variant
-from scrapewatch.tracker.rules.alerting import ConfirmedOffer, Freshness
+from scrapewatch.tracker.rules.alerting import ConfirmedOffer, Freshness, Rival
 from scrapewatch.tracker.rules.identity import Identity, is_another
-from scrapewatch.tracker.rules.prices import Price
+from scrapewatch.tracker.rules.prices import NO_VOIDS, Price, Voids
 from scrapewatch.tracker.rules.schedule import PATIENCE, CrawlPlan, Priority
+from scrapewatch.tracker.rules.spans import DAY
+from scrapewatch.tracker.storage import points
 from scrapewatch.tracker.storage.bulk import among_ids, update_by_id
 from scrapewatch.tracker.storage.database import upsert
-from scrapewatch.tracker.storage.schema import WATCHED, listings, products, stores, watches
+from scrapewatch.tracker.storage.schema import WATCHED, listings, products, stores, voids, watches
 
 
 class Listing(NamedTuple):
@@ -32,17 +34,36 @@ class Listing(NamedTuple):
     identity: Identity
     price: Price
     plan: CrawlPlan
+    voids: Voids = NO_VOIDS
 
     @property
     def name(self) -> str:
         return self.identity.title or self.url
 
     @property
+    def price_cents(self) -> int | None:
+        """That of its latest point that is not void."""
+        return self.voids.believed_cents(self.price)
+
+    @property
+    def is_void(self) -> bool:
+        """Its page still gives a price that was found wrong."""
+        return self.price.changed_at in self.voids.times
+
+    @property
+    def is_sold_out(self) -> bool:
+        """Its page says so, or has been gone for a day. A shorter absence may be a fault."""
+        is_gone = self.plan.rejected and (self.plan.failed_at or 0) - (self.plan.fetched_at or 0) >= DAY
+        return is_gone or self.price.in_stock is False
+
+    @property
     def offer(self) -> ConfirmedOffer | None:
         """A page that has gone offers nothing, whatever it last said."""
         price = self.price
         cents, at, confirmed_by = price.settled_cents, price.settled_at, price.confirmed_by
-        if self.plan.rejected or not (price.settled_in_stock and cents and at and confirmed_by):
+        if self.plan.rejected or self.is_void or at in self.voids.times:
+            return None
+        if not (price.settled_in_stock and cents and at and confirmed_by):
             return None
         return ConfirmedOffer(cents, at, self.id, confirmed_by, max(at, price.restocked_at or 0))
 
@@ -52,18 +73,28 @@ class Listing(NamedTuple):
     def freshness(self, now: float) -> Freshness:
         if self.price.is_fresh(now):
             return "fresh"
-        return (
-            "unknown" if self.plan.failures or now - (self.plan.awaited_since or now) >= PATIENCE else "due"
-        )
+        return "due" if self._can_be_awaited(now) else "unknown"
+
+    def as_rival(self, now: float) -> Rival | None:
+        if not self._can_be_awaited(now):
+            return None
+        unconfirmed = self.price.held_cents if self.is_void else self.price.unconfirmed_cents
+        return Rival(self.id, self.price.checked_at or 0, unconfirmed)
+
+    def _can_be_awaited(self, now: float) -> bool:
+        return not self.plan.failures and now < (self.plan.awaited_since or now) + PATIENCE
 
 
 _PARTS = (PageAddress, Identity, Price, CrawlPlan)
-_OWN = Listing._fields[: -len(_PARTS)]
+_OWN = Listing._fields[: Listing._fields.index("place")]
 _PLACE_FROM, _IDENTITY_FROM, _PRICE_FROM, _PLAN_FROM, _ = accumulate(
     (len(part._fields) for part in _PARTS), initial=len(_OWN)
 )
 _STATE = Price._fields + CrawlPlan._fields
-_SELECT = select(*(listings.c[name] for name in (*_OWN, *PageAddress._fields, *Identity._fields, *_STATE)))
+_SELECT = select(
+    *(listings.c[name] for name in (*_OWN, *PageAddress._fields, *Identity._fields, *_STATE)),
+    exists().where(voids.c.listing_id == listings.c.id).label("has_voids"),
+)
 _BY_IDS = _SELECT.where(among_ids(listings.c.id)).order_by(listings.c.id)
 _OF_PRODUCTS = _SELECT.where(among_ids(listings.c.product_id), listings.c.same_as.is_(None)).order_by(
     listings.c.id
@@ -205,14 +236,15 @@ def _plan_row(listing: Listing) -> dict[str, Any]:
 
 
 def _listings(connection: Connection, query: Select[Any], **parameters: object) -> list[Listing]:
-    return [_listing(tuple(row)) for row in connection.execute(query, parameters)]
+    return [_listing(connection, tuple(row)) for row in connection.execute(query, parameters).all()]
 
 
-def _listing(row: tuple[Any, ...]) -> Listing:
+def _listing(connection: Connection, row: tuple[Any, ...]) -> Listing:
     parts = (
         PageAddress._make(row[_PLACE_FROM:_IDENTITY_FROM]),
         Identity._make(row[_IDENTITY_FROM:_PRICE_FROM]),
         Price._make(row[_PRICE_FROM:_PLAN_FROM]),
-        CrawlPlan._make(row[_PLAN_FROM:]),
+        CrawlPlan._make(row[_PLAN_FROM:-1]),
+        points.voids_of(connection, row[0]) if row[-1] else NO_VOIDS,
     )
     return Listing._make(row[:_PLACE_FROM] + parts)

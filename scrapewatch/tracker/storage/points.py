@@ -6,17 +6,24 @@ from datetime import UTC, datetime, timedelta
 from math import inf
 from typing import NamedTuple
 
-from sqlalchemy import Connection, bindparam, delete, func, select, text, update
+from sqlalchemy import ColumnElement, Connection, bindparam, delete, exists, func, select, text
 
+from scrapewatch.tracker.rules.prices import Voids
 from scrapewatch.tracker.rules.series import Day, Point
 from scrapewatch.tracker.rules.spans import DAY, day_of
 from scrapewatch.tracker.storage.database import is_postgresql, take_turns, upsert
-from scrapewatch.tracker.storage.schema import days, listings, points
+from scrapewatch.tracker.storage.schema import days, listings, points, voids
 
+
+def is_void(listing_id: ColumnElement[int], at: ColumnElement[float]) -> ColumnElement[bool]:
+    return exists().where(voids.c.listing_id == listing_id, voids.c.at == at).correlate_except(voids)
+
+
+_STANDS = ~is_void(points.c.listing_id, points.c.at)
 _DAY_COLUMNS = [days.c[name] for name in Day._fields]
 _RAW = (
     select(points.c.at, points.c.price_cents)
-    .where(points.c.listing_id == bindparam("listing_id"), ~points.c.void)
+    .where(points.c.listing_id == bindparam("listing_id"), _STANDS)
     .order_by(points.c.at)
 )
 _RAW_SINCE = _RAW.where(points.c.at >= bindparam("since"))
@@ -74,15 +81,23 @@ def latest(connection: Connection, listing_id: int, limit: int, before: float = 
 
 
 def voided(connection: Connection, listing_id: int) -> list[Point]:
-    query = select(points.c.at, points.c.price_cents).where(points.c.listing_id == listing_id, points.c.void)
+    query = select(points.c.at, points.c.price_cents).where(points.c.listing_id == listing_id, ~_STANDS)
     return [(at, cents) for at, cents in connection.execute(query.order_by(points.c.at.desc()))]
 
 
+def voids_of(connection: Connection, listing_id: int) -> Voids:
+    times = frozenset(connection.scalars(select(voids.c.at).where(voids.c.listing_id == listing_id)))
+    standing = latest(connection, listing_id, 1)
+    return Voids(times, standing[0][1] if standing else None)
+
+
 def set_void(connection: Connection, listing_id: int, at: float, void: bool) -> bool:
-    """The row stays, as a record of what was seen. Returns whether there is such a point."""
-    that = update(points).where(points.c.listing_id == listing_id, points.c.at == at)
-    if not connection.execute(that.values(void=void)).rowcount:
+    """Returns whether there is such a point."""
+    if not connection.scalar(select(exists().where(points.c.listing_id == listing_id, points.c.at == at))):
         return False
+    connection.execute(delete(voids).where(voids.c.listing_id == listing_id, voids.c.at == at))
+    if void:
+        connection.execute(voids.insert().values(listing_id=listing_id, at=at))
     day = day_of(at)
     connection.execute(delete(days).where(days.c.listing_id == listing_id, days.c.day == day))
     if left := [point for point in raw(connection, listing_id, day * DAY) if day_of(point[0]) == day]:
@@ -92,7 +107,7 @@ def set_void(connection: Connection, listing_id: int, at: float, void: bool) -> 
 
 def biggest_drops(connection: Connection, since: float, limit: int) -> list[tuple[int, int]]:
     """Listings whose confirmed price is furthest below the one at `since`, each with that earlier price."""
-    own = select(points.c.price_cents).where(points.c.listing_id == listings.c.id, ~points.c.void).limit(1)
+    own = select(points.c.price_cents).where(points.c.listing_id == listings.c.id, _STANDS).limit(1)
     was = func.coalesce(
         own.where(points.c.at < since).order_by(points.c.at.desc()).scalar_subquery(),
         own.where(points.c.at >= since).order_by(points.c.at).scalar_subquery(),
@@ -100,6 +115,7 @@ def biggest_drops(connection: Connection, since: float, limit: int) -> list[tupl
     moved = (
         select(listings.c.id, was.label("was"), listings.c.settled_cents.label("now"))
         .where(listings.c.settled_at >= since, listings.c.settled_in_stock)
+        .where(~is_void(listings.c.id, listings.c.settled_at))
         .cte()
         .prefix_with("MATERIALIZED")
     )

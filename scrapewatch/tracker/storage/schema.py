@@ -148,7 +148,6 @@ listings = _numbered(
     Column("confirmed_by", Text),
     Column("market", Text),
     Column("restocked_at", Double),
-    Column("void_cents", BigInteger),
     # rules.schedule.CrawlPlan
     Column("next_check_at", Double, nullable=False),
     Column("priority", Integer, nullable=False),
@@ -206,8 +205,15 @@ points = Table(
     Column("at", Double, primary_key=True),
     Column("price_cents", BigInteger, nullable=False),
     Column("source", Text, nullable=False),
-    _flag("void"),
     postgresql_partition_by="RANGE (at)",
+    sqlite_with_rowid=False,
+)
+# The points that an operator found wrong. They stay in `points`, as a record of what was seen.
+voids = Table(
+    "voids",
+    metadata,
+    Column("listing_id", Id, primary_key=True),
+    Column("at", Double, primary_key=True),
     sqlite_with_rowid=False,
 )
 days = Table(
@@ -269,6 +275,7 @@ alerts = Table(
     Column("fired_at", Double, nullable=False),
     _flag("sent"),
     Column("withdrawn", Text),
+    Column("id", Text),
     sqlite_with_rowid=False,
 )
 # An alert's last word at one destination. Until there is one, it is sent again.

@@ -1,6 +1,6 @@
 """Watches, and the index of targets through which a price change finds them."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any, Literal, NamedTuple, get_args
 
 from sqlalchemy import ColumnElement, Connection, bindparam, case, delete, func, or_, select, tuple_, update
@@ -12,6 +12,7 @@ from scrapewatch.tracker.storage.schema import listings, targets, watches
 PAGE = 1000
 
 Channel = Literal["email", "push"]
+Scope = Literal["listing", "product"]
 
 
 class Watch(NamedTuple):
@@ -34,6 +35,10 @@ class Watch(NamedTuple):
     @property
     def channels(self) -> list[Channel]:
         return [channel for channel in get_args(Channel) if getattr(self, channel)]
+
+    @property
+    def scope(self) -> Scope:
+        return "listing" if self.listing_id else "product"
 
     @property
     def watcher(self) -> Watcher:
@@ -88,6 +93,19 @@ def covering(listing_id: int) -> ColumnElement[bool]:
 
 def count_of_user(connection: Connection, user_id: int) -> int:
     return connection.scalar(select(func.count()).where(watches.c.user_id == user_id)) or 0
+
+
+def count_met(
+    connection: Connection, product_id: int, prices: Iterable[tuple[str | None, int | None]]
+) -> int:
+    """The product's active watches whose target one of these prices meets. Each is a currency and an amount."""
+    meets = [
+        (watches.c.currency == currency) & (watches.c.target_cents >= cents)
+        for currency, cents in prices
+        if cents
+    ]
+    active = select(func.count()).where(watches.c.product_id == product_id, ~watches.c.paused)
+    return (connection.scalar(active.where(or_(*meets))) or 0) if meets else 0
 
 
 def change(connection: Connection, watch_id: int, **values: Any) -> None:

@@ -39,12 +39,18 @@ def ask_for_link(request: Request, tracker: TheTracker, email: Text = "", next_p
 @router.get("/sign-in/{token}")
 def confirm_link(request: Request, tracker: TheTracker, token: str) -> Response:
     """Mail filters open links, so only the button spends one."""
-    return page(request, "sign-in-link.html", email=accounts.owner_of_link(tracker, token))
+    try:
+        return page(request, "sign-in-link.html", email=accounts.owner_of_link(tracker, token))
+    except NotFoundError as error:
+        return _offer_new_link(request, error)
 
 
 @router.post("/sign-in/{token}", dependencies=[Depends(auth.same_origin)])
-def use_link(site: TheSite, token: str, form_id: Text = "") -> Response:
-    signed_in = accounts.sign_in(site.tracker, token, form_id)
+def use_link(request: Request, site: TheSite, token: str, form_id: Text = "") -> Response:
+    try:
+        signed_in = accounts.sign_in(site.tracker, token, form_id)
+    except NotFoundError as error:
+        return _offer_new_link(request, error)
     response = redirect(_after_signing_in(site.tracker, signed_in))
     auth.start_session(site, response, signed_in.session)
     return response
@@ -89,12 +95,11 @@ def switch_email(tracker: TheTracker, user: Submitter, on: Annotated[bool, Form(
 
 @router.post("/account/tokens")
 def new_token(request: Request, tracker: TheTracker, user: Submitter, form_id: Text = "") -> Response:
-    if not accounts.is_first_sending(tracker, form_id):
-        return redirect("/account")
     try:
-        return _account_page(request, tracker, user, token=accounts.issue_token(tracker, user.email))
+        token = accounts.token_for_form(tracker, user, request.cookies[auth.COOKIE], form_id)
     except RefusedError as error:
         return _account_page(request, tracker, user, error=error)
+    return _account_page(request, tracker, user, token=token)
 
 
 @router.post("/account/tokens/{hashed}/revoke")
@@ -122,6 +127,10 @@ def delete_account(request: Request, tracker: TheTracker, user: Submitter, email
     response = page(request, "message.html", heading="Your account is deleted", message=message)
     response.delete_cookie(auth.COOKIE)
     return response
+
+
+def _offer_new_link(request: Request, error: NotFoundError) -> Response:
+    return form_page(request, "sign-in.html", error, email="", next_path=None)
 
 
 def _after_signing_in(tracker: Tracker, signed_in: accounts.NewSession) -> str:

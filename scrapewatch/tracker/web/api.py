@@ -9,6 +9,7 @@ from scrapewatch.tracker import push
 from scrapewatch.tracker.actions import accounts, catalogue, reading, watching
 from scrapewatch.tracker.errors import RefusedError
 from scrapewatch.tracker.rules.addresses import LONGEST_URL
+from scrapewatch.tracker.storage.watches import Scope
 from scrapewatch.tracker.web import shapes
 from scrapewatch.tracker.web.auth import Caller, caller
 from scrapewatch.tracker.web.extension_api import refuse_outdated_extension
@@ -65,20 +66,21 @@ def get_listing(tracker: TheTracker, listing_id: PathId) -> ListingView:
 def list_listings_watches(tracker: TheTracker, user: Caller, listing_id: PathId) -> shapes.Watches:
     """Your watches that cover it, those of its product too."""
     listing = reading.listing(tracker, listing_id)
-    own = [each for each in watching.page(tracker, user) if listing.id in each.listing_ids]
+    own = watching.covering(tracker, user, listing.id)
     return shapes.Watches(watches=list(map(WatchView.of, own)))
 
 
 @public.get("/drops", tags=["prices"])
 def biggest_drops(site: TheSite) -> shapes.Drops:
     """The 100 confirmed prices that are furthest below those of 24 hours ago. Needs no account."""
-    return shapes.Drops(drops=list(map(shapes.DropView.of_drop, site.drops())))
+    pauses = reading.store_pauses(site.tracker)
+    return shapes.Drops(drops=[shapes.DropView.of_drop(drop, pauses) for drop in site.drops()])
 
 
 @router.post("/watches", tags=["watches"], status_code=201)
 def create_watch(tracker: TheTracker, user: Caller, new: shapes.NewWatch) -> WatchView:
     """The same subject and target again give the same watch."""
-    subject: tuple[watching.Scope, int] = (
+    subject: tuple[Scope, int] = (
         ("listing", new.listing_id) if new.listing_id else ("product", new.product_id or 0)
     )
     return WatchView.of(

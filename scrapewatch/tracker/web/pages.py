@@ -8,15 +8,17 @@ from urllib.parse import urlencode
 
 from fastapi import APIRouter, Depends, Form, Query, Request, Response
 
-from scrapewatch.tracker.actions import catalogue, reading, watching
-from scrapewatch.tracker.actions.watching import Scope, Target
+from scrapewatch.tracker.actions import accounts, catalogue, reading, watching
+from scrapewatch.tracker.actions.watching import Target
 from scrapewatch.tracker.context import Tracker
 from scrapewatch.tracker.errors import NotFoundError, RefusedError
+from scrapewatch.tracker.rules.addresses import address_in
 from scrapewatch.tracker.rules.targets import read_target
 from scrapewatch.tracker.storage import listings, points, products
 from scrapewatch.tracker.storage.accounts import User
 from scrapewatch.tracker.storage.listings import Listing
-from scrapewatch.tracker.storage.watches import Channel
+from scrapewatch.tracker.storage.schema import LARGEST_ID
+from scrapewatch.tracker.storage.watches import Channel, Scope
 from scrapewatch.tracker.web.auth import Member, Submitter, is_operator, submitter, visitor
 from scrapewatch.tracker.web.rendering import form_page, page, redirect, sign_in_path
 from scrapewatch.tracker.web.shapes import PathId, Text
@@ -44,17 +46,20 @@ def home(request: Request, url: str = "") -> Response:
 
 @router.get("/drops")
 def drops(request: Request, site: TheSite) -> Response:
-    return page(request, "drops.html", drops=site.drops())
+    return page(request, "drops.html", drops=site.drops(), pauses=reading.store_pauses(site.tracker))
 
 
 @router.post("/track")
-def track(request: Request, tracker: TheTracker, url: Text = "", csrf: Text = "") -> Response:
+def track(request: Request, site: TheSite, url: Text = "", csrf: Text = "") -> Response:
     """A visitor's address waits until they have signed in."""
-    user = submitter(request, csrf) if visitor(request) else None
+    tracker, user = site.tracker, submitter(request, csrf) if visitor(request) else None
     try:
+        address = address_in(url)
+        if listing_id := site.listing_linked_by(address):
+            return redirect(f"/listings/{reading.listing(tracker, listing_id).id}")
         if user:
-            return redirect(f"/listings/{catalogue.look_up(tracker, user, url).id}")
-        return redirect(sign_in_path(f"/?{urlencode({'url': catalogue.address_of(tracker, url).url})}"))
+            return redirect(f"/listings/{catalogue.look_up(tracker, user, address).id}")
+        return redirect(sign_in_path(f"/?{urlencode({'url': catalogue.address_of(tracker, address).url})}"))
     except RefusedError as error:
         return _home_page(request, url, error)
 
@@ -73,14 +78,22 @@ def watch_listing(
     channels: Channels,
     target: Text = "",
     scope: Annotated[Scope, Form()] = "listing",
+    replacing: Annotated[int | None, Form(ge=0, le=LARGEST_ID)] = None,
 ) -> Response:
-    found = reading.listing(tracker, listing_id)
+    """Someone who already watches the listing is asked first, and answers with `replacing`: a watch, or 0."""
+    found, form = reading.listing(tracker, listing_id), WatchForm(target, channels, scope)
     subject = scope, found.id if scope == "listing" else found.product_id
     currency = found.price.currency or _first_currency(tracker, found, scope)
     try:
-        watched = watching.create(tracker, user, subject, _target(target, currency), channels, found.id)
+        wanted = _target(target, currency)
+        earlier = [each.watch for each in watching.covering(tracker, user, found.id)]
+        is_repeat = any((each.scope, each.target_cents) == (scope, wanted.cents) for each in earlier)
+        if earlier and replacing is None and not is_repeat:
+            watching.refuse_unusable(wanted, channels)
+            return page(request, "replace.html", listing=found, earlier=earlier, form=form, target=wanted)
+        watched = watching.create(tracker, user, subject, wanted, channels, found.id, replacing)
     except RefusedError as error:
-        return listing_page(request, listing_id, error, form=WatchForm(target, channels, scope))
+        return listing_page(request, listing_id, error, form=form)
     return redirect(f"/watches/{watched.watch.id}")
 
 
@@ -91,6 +104,7 @@ def watches(request: Request, tracker: TheTracker, user: Member) -> Response:
         "watches.html",
         watches=watching.page(tracker, user)[::-1],
         pauses=reading.store_pauses(tracker),
+        working=accounts.working_channels(tracker, user),
     )
 
 
@@ -143,19 +157,17 @@ def listing_page(
     """`form` and `other` are what was typed into the watch form, and into the operator's."""
     tracker, user = site_of(request).tracker, visitor(request)
     found, pauses = reading.listing(tracker, listing_id), reading.store_pauses(tracker)
-    price = found.price
-    if price.checked_at is None:
+    if found.price.checked_at is None:
         return page(request, "pending.html", listing=found, pause=pauses.get(found.store))
-    suggested = amount(max(price.price_cents * 9 // 10, 1), price.currency) if price.price_cents else ""
+    suggested = amount(max(found.price_cents * 9 // 10, 1), found.price.currency) if found.price_cents else ""
     return form_page(
         request,
         "listing.html",
         error,
         listing=found,
         offers=reading.offers(tracker, found.product_id),
-        watches=[each for each in watching.page(tracker, user) if found.id in each.listing_ids]
-        if user
-        else [],
+        watches=watching.covering(tracker, user, found.id) if user else [],
+        working=accounts.working_channels(tracker, user) if user else [],
         pauses=pauses,
         form=form or WatchForm(suggested),
         other=other,
@@ -177,7 +189,9 @@ def _corrections(tracker: Tracker, found: Listing, before: float) -> dict[str, A
 
 
 def _home_page(request: Request, url: str, error: RefusedError | None = None) -> Response:
-    return form_page(request, "home.html", error, drops=site_of(request).drops()[:8], url=url)
+    site = site_of(request)
+    pauses = reading.store_pauses(site.tracker)
+    return form_page(request, "home.html", error, drops=site.drops()[:8], pauses=pauses, url=url)
 
 
 def _watch_page(
@@ -192,8 +206,16 @@ def _watch_page(
     form = form or WatchForm(
         amount(watched.watch.target_cents, watched.watch.currency), watched.watch.channels
     )
-    alerts, pauses = watching.fired(tracker, user, watch_id), reading.store_pauses(tracker)
-    return form_page(request, "watch.html", error, watched=watched, alerts=alerts, form=form, pauses=pauses)
+    return form_page(
+        request,
+        "watch.html",
+        error,
+        watched=watched,
+        alerts=watching.fired(tracker, user, watch_id),
+        form=form,
+        pauses=reading.store_pauses(tracker),
+        working=accounts.working_channels(tracker, user),
+    )
 
 
 def _first_currency(tracker: Tracker, found: Listing, scope: Scope) -> str | None:

@@ -20,6 +20,7 @@ from scrapewatch.tracker.web.site import site_of
 from scrapewatch.tracker.wording import templates
 
 _FOR_PROGRAMS = ("/v1", "/health", "/metrics")
+_PAGE_IN_ACTION = re.compile(r"/(listings|watches)/[0-9]+|^/(account|extension)")
 _NOT_JSON = "send the body as JSON, with `Content-Type: application/json`"
 
 
@@ -33,7 +34,7 @@ def page(request: Request, template: str, status: int = 200, **values: Any) -> H
         "is_operator": auth.is_operator(request, user),
         "csrf": auth.csrf_token(request),
         "form_id": secrets.token_hex(16),
-        "sign_in": sign_in_path(request.scope["path"] if request.method == "GET" else "/"),
+        "sign_in": sign_in_path(_page_of(request)),
         "now": site.tracker.now(),
     }
     return HTMLResponse(templates.get_template(template).render(shared | values), status)
@@ -67,16 +68,24 @@ def handle_errors(app: FastAPI) -> None:
     app.exception_handler(Exception)(_broken)
 
 
+def _page_of(request: Request) -> str:
+    """Where to come back to. For a form that is the page it is on, since its own address takes only a POST."""
+    path: str = request.scope["path"]
+    return path if request.method == "GET" else _page_of_form(path)
+
+
+def _page_of_form(action: str) -> str:
+    found = _PAGE_IN_ACTION.search(action)
+    return found[0] if found else "/"
+
+
 def _refused(request: Request, error: RefusedError) -> Response:
     headers = (
         {"Retry-After": str(math.ceil(error.retry_after))} if isinstance(error, RateLimitedError) else {}
     )
     if error.http_status == 401:
         if not _is_program(request):
-            came_from = re.sub(r"^https?://[^/]*", "", request.headers.get("referer", ""))
-            return redirect(
-                sign_in_path(request.scope["path"] if request.method == "GET" else came_from or "/")
-            )
+            return redirect(sign_in_path(_page_of(request)))
         headers["WWW-Authenticate"] = "Bearer"
     return _failure(request, error.http_status, error.code, str(error), headers)
 
@@ -96,6 +105,9 @@ def _mistake(mistake: Mapping[str, Any]) -> str:
 
 
 def _by_status(request: Request, error: HTTPException) -> Response:
+    if error.status_code == 405 and request.method == "GET" and not _is_program(request):
+        # A refused form leaves its address in the browser's bar and history.
+        return redirect(_page_of_form(request.scope["path"]))
     code = "too_large" if error.status_code == 413 else HTTPStatus(error.status_code).name.lower()
     message = "there is nothing at this address" if error.status_code == 404 else error.detail
     return _failure(request, error.status_code, code, message, error.headers or {})

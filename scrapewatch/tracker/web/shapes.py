@@ -105,7 +105,7 @@ class ListingView(BaseModel):
             store=listing.store,
             url=listing.url,
             title=listing.identity.title,
-            current_price=price.price_cents,
+            current_price=listing.price_cents,
             currency=price.currency,
             in_stock=price.in_stock,
             last_checked_at=int(price.checked_at) if price.checked_at else None,
@@ -155,7 +155,7 @@ class WatchView(BaseModel):
             currency=watch.currency,
             channels=watch.channels,
             title=best.identity.title if best else None,
-            current_price=best.price.price_cents if best else None,
+            current_price=best.price_cents if best else None,
             created_at=int(watch.created_at),
         )
 
@@ -218,9 +218,9 @@ class DropView(ListingView):
     price: str = Field(description='For people and nightly sources, as in "59.99 GBP".')
 
     @classmethod
-    def of_drop(cls, drop: Drop) -> Self:
+    def of_drop(cls, drop: Drop, pauses: Mapping[str, float]) -> Self:
         currency = drop.listing.price.currency
-        listing = ListingView.of(drop.listing, {}).model_dump()
+        listing = ListingView.of(drop.listing, pauses).model_dump()
         listing["current_price"] = drop.now_cents
         price = f"{wording.amount(drop.now_cents, currency)} {currency}"
         return cls(**listing, was_price=drop.was_cents, percent=drop.percent, price=price)

@@ -1,5 +1,6 @@
 """What one web process keeps in memory, and how routes reach it."""
 
+import re
 import threading
 from collections import Counter
 from collections.abc import Callable
@@ -34,6 +35,10 @@ class Recent(Generic[T]):
                 self._answer = tracker.now() + min(MINUTE, tracker.settings.min_interval), answer
             return self._answer[1]
 
+    def forget(self) -> None:
+        with self._lock:
+            self._answer = None
+
 
 class Site:
     def __init__(self, tracker: Tracker, public_url: str) -> None:
@@ -49,6 +54,14 @@ class Site:
         self._views: Counter[int] = Counter()
         self._minute = 0.0
         self._requests: Counter[str] = Counter()
+
+    def listing_linked_by(self, url: str) -> int | None:
+        """If it is the address of a listing's page here."""
+        here = re.escape(self.public_url.partition("://")[2])
+        found = re.fullmatch(
+            rf"(?:https?://)?{here}/listings/([0-9]{{1,15}})(?:[/?#].*)?", url, re.IGNORECASE
+        )
+        return int(found[1]) if found else None
 
     def count_view(self, listing_id: int) -> None:
         with self._lock:

@@ -19,6 +19,17 @@ for (const part of document.querySelectorAll("[data-at]")) {
   part.textContent = (part.dataset.before ?? "") + localTime.format(Number(part.dataset.at) * 1000);
 }
 
+// The second half of a double click would press whatever has taken the button's place, such as Resume after Pause.
+addEventListener(
+  "click",
+  (event) => {
+    if (event.detail < 2 || !event.target.closest("button, .button")) return;
+    event.preventDefault();
+    event.stopPropagation();
+  },
+  { capture: true },
+);
+
 document.querySelector("form[data-submit]")?.submit();
 
 /** Keep the parts marked `data-live` current; once the page no longer has them, it has become another. */
@@ -68,9 +79,11 @@ async function offerPush(card) {
     button.hidden = false;
   }
 
-  button.addEventListener("click", () =>
-    toggle().then(show, (error) => (status.textContent = `That did not work: ${error.message}`)),
-  );
+  button.addEventListener("click", async () => {
+    button.disabled = true;
+    await toggle().then(show, (error) => (status.textContent = `That did not work: ${error.message}`));
+    button.disabled = false;
+  });
   show();
 }
 
