@@ -120,6 +120,8 @@ def test_a_watch_is_changed_paused_and_deleted(page, demo):
     page.set_viewport_size({"width": 360, "height": 640})
     page.get_by_label("Target price").fill("50k")
     press(page, "Save")
+    page.get_by_role("alert").wait_for()
+    page.locator("[data-chart] svg").wait_for()
     expect(page.get_by_role("alert")).to_be_in_viewport(ratio=1, timeout=PATIENCE)
     expect(page.get_by_label("Target price")).to_be_in_viewport()
     page.get_by_label("Target price").fill("1,50")

@@ -13,6 +13,13 @@ for (const host of document.querySelectorAll("[data-chart]")) {
   });
 }
 
+// A chart grows when its data comes, which would push a refused field and its message off the screen.
+const refused = document.querySelector("input[autofocus]");
+const keepInView = new ResizeObserver(() => {
+  if (document.activeElement === refused) refused.scrollIntoView({ block: "center" });
+});
+if (refused) keepInView.observe(document.querySelector("main"));
+
 // Times are written in UTC, and shown in the reader's own zone, as the chart's are.
 const localTime = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "short" });
 for (const part of document.querySelectorAll("[data-at]")) {
