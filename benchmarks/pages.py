@@ -30,9 +30,7 @@ LIST_PRIOR = {
     "linked": 1.2,
     "headed": 0.7,
     "by the pager": 1.5,
-    "shares a class": 0.3,
     "runs of siblings": -0.5,
-    "part of each row": -0.3,
     "part of a list": -1,
     "priced and linked": 1.5,
     "questions": -2,
@@ -40,7 +38,7 @@ LIST_PRIOR = {
     "holds cards": -4,
     "at the edge": -6,
 }
-STRENGTHS = {"lists": 0.5, "kinds": 0.5}
+STRENGTHS = {"lists": 0.5, "kinds": 0.7}
 _KINDS_OF_LABELS = {
     **dict.fromkeys(["text", "article", "service", "documentation"], ("text",)),
     **dict.fromkeys(["category", "collection", "listing", "shop", "blog", "forum", "other"], ("listing",)),
@@ -118,7 +116,7 @@ def kind_choice(page: LabelledPage) -> Choice:
     is_bare = right == ("listing",) and "main_content" in page.label and not list_choice(page)
     importance = 0.3 if is_bare or (right == ("product",) and "no price" in signs) else 1
     if page.site.endswith(".example"):
-        importance = 3
+        importance = 2
     return Choice(page.site, features_by_kind(signs), set(map(KINDS.index, right)), importance)
 
 

@@ -49,14 +49,9 @@ def _rendered_guess(look: Look, hints: Hints) -> Guess | None:
     for page in look.first_page():
         if (guess := guess_source(page, hints)) and guess.is_convincing:
             break
-    has_shown_rows = guess and "format" not in guess.settings
-    if (
-        guess
-        and has_shown_rows
-        and guess.is_one_page
-        and not hints.next_page
-        and _grows(look, page, guess.settings["rows"])
-    ):
+    if not guess or "format" in guess.settings or not guess.is_one_page or hints.next_page:
+        return guess
+    if _grows(look, page, guess.settings["rows"]):
         done = done_marker(root_of(page))
         pages = {"scroll": True} | ({"done": done} if done else {})
         return replace(guess, settings=guess.settings | {"pages": pages})

@@ -5,9 +5,10 @@ from enum import IntEnum
 
 from selectolax.lexbor import LexborNode
 
+from scrapewatch.reading.page import is_disabled
+
 _DOES_NOTHING = re.compile(r"#?|(javascript:)?\s*(void\s*\(?0\)?|return false)?\s*;?", re.IGNORECASE)
 _ROUTE = re.compile(r"#[/!]|#.*[\d=]")
-_DISABLED = re.compile(r"(?<![a-z:])disabled\b(?!:)", re.IGNORECASE)
 
 
 class ScriptSign(IntEnum):
@@ -20,7 +21,7 @@ class ScriptSign(IntEnum):
 
 
 def script_sign(node: LexborNode) -> ScriptSign:
-    if any(map(_is_disabled, (node, node.parent))):
+    if is_disabled(node):
         return ScriptSign.NONE
     href = (node.attrs.get("href") or "").strip()
     has_handler = node.tag in ("button", "input") or not _DOES_NOTHING.fullmatch(
@@ -31,13 +32,3 @@ def script_sign(node: LexborNode) -> ScriptSign:
         return ScriptSign.HANDLER if has_handler else without_handler
     is_script = href.lower().startswith("javascript:") or _ROUTE.match(href)
     return ScriptSign.HANDLER if is_script or (href.startswith("#") and has_handler) else ScriptSign.NONE
-
-
-def _is_disabled(node: LexborNode | None) -> bool:
-    attributes = node.attributes if node else {}
-    return (
-        "disabled" in attributes
-        or "hidden" in attributes
-        or attributes.get("aria-disabled") == "true"
-        or bool(_DISABLED.search(attributes.get("class") or ""))
-    )

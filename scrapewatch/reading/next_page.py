@@ -12,6 +12,7 @@ from selectolax.lexbor import LexborNode
 
 from scrapewatch.model.urls import public_url, without_fragment
 from scrapewatch.reading.elements import ancestors, attribute, descendants, lie_within, shown_text
+from scrapewatch.reading.page import PageLayout
 from scrapewatch.reading.page_numbers import (
     NumberedPager,
     is_paged,
@@ -125,6 +126,10 @@ class PageLinks:
 
     def leads_to(self, link: LexborNode, url: str) -> bool:
         return is_same_address(self.target(link), url, Same.PAGE)
+
+    @cached_property
+    def layout(self) -> PageLayout:
+        return PageLayout(self.page)
 
     @cached_property
     def pagers(self) -> list[NumberedPager]:

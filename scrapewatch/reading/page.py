@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
-from itertools import chain, takewhile
+from itertools import chain, islice, takewhile
 from typing import Literal
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -16,6 +16,7 @@ _HIDING_CLASSES = ("hidden", "hide", "d-none", "is-hidden", "u-hidden", "ng-hide
 # As in `hidden md:block`, which a wide screen shows, or `hidden group-open:block`, which a click does.
 _SHOWN_AT_TIMES = re.compile(r"(\bd-(sm|md|lg|xx?l)-|:!?)(block|flex|grid|inline|table|contents|visible)")
 _MAY_BE_HIDDEN = ", ".join(["[hidden]", "[style]", *(f".{name}" for name in _HIDING_CLASSES)])
+_DISABLED = re.compile(r"(?<![a-z:])disabled\b(?!:)", re.IGNORECASE)
 
 _MENU_NAME = re.compile(
     r"(?<![a-z])(nav|navbar|navigation|(mega|sub|main|top)?menu|breadcrumbs?|dropdown|pager|pagination)(?![a-z])"
@@ -104,6 +105,15 @@ def _hiding_class(classes: str) -> str | None:
 def is_hidden(node: LexborNode) -> bool:
     """By its own attributes. An element within a hidden one is not asked about."""
     return hiding_mark(node.attributes) is not None
+
+
+def is_disabled(control: LexborNode) -> bool:
+    """Whether a link or a button cannot be pressed, by its own attributes or by those of its box."""
+    for node in (control, *islice(ancestors(control), 1)):
+        is_said_so = "disabled" in node.attrs or attribute(node, "aria-disabled") == "true"
+        if is_said_so or is_hidden(node) or _DISABLED.search(attribute(node, "class")):
+            return True
+    return False
 
 
 def hidden_parts(page: LexborHTMLParser | LexborNode) -> Iterator[LexborNode]:

@@ -156,3 +156,9 @@ def test_stated_totals(language, statement):
 def test_the_tracker_finds_the_same_next_page(pager):
     page = Response.of_html(f"{URL}list", ROWS + pager(1, ADDRESSES["opaque"]))
     assert in_category(page).further == [f"{URL}list?board=18.20"]
+
+
+def test_a_button_in_a_pager_s_box_counts_and_one_in_a_side_bar_does_not():
+    control = '<div class="pagination"><div><button>Load more</button></div></div>'
+    assert guessed(ROWS + control).guess.extent.pagings
+    assert not guessed(f"{ROWS}<aside>{control}</aside>").guess.extent.pagings

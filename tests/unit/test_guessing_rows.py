@@ -222,3 +222,59 @@ def test_variants_at_other_prices_are_a_doubt_unless_the_address_names_one():
 def test_a_list_with_a_pager_is_no_product_for_one_price_above_it():
     found = guessed(f'<h1>All</h1><p class=price>€20.00</p>{each(GOODS, card)}<a href="?page=2">Next</a>')
     assert (found.column("name"), found.doubts) == (NAMES, [])
+
+
+def test_every_kind_of_tile_is_a_row_and_a_promotion_is_none():
+    def tile(number, good):
+        shades = each(range(4), lambda n: f"<a class=dot href=?c={n}><i>Shade {number + n}</i></a>")
+        kind, more = (
+            ("simple", "") if number % 3 == 0 else ("variable", f"{shades}<b class=size>{number} l</b>")
+        )
+        promotion = '<div class="product"><p>Free delivery over €50</p><a href="/terms">See how</a></div>'
+        return card(good, f"product product-type-{kind}", more) + promotion * (number == 4)
+
+    assert guessed(numbered(tile)).column("name") == NAMES
+
+
+def test_a_grid_may_be_named_after_its_filters():
+    grid = each(GOODS[:4], lambda g: card(g, more=f'<a href="{g.link}"><img src=x></a>'))
+    found = guessed(f'<div class="filter-results">{grid}</div>')
+    assert (found.column("name"), found.doubts) == (NAMES[:4], [])
+
+
+def test_a_name_holds_no_price():
+    found = guessed(
+        each(GOODS, lambda g: f'<li><a href="{g.link}">{g.name}. Now €{g.price}</a> <b>€{g.price}</b>')
+    )
+    assert (found.column("name"), found.column("price")) == (NAMES, PRICES)
+
+
+def test_no_field_copies_another_or_is_named_after_its_looks():
+    def more(g):
+        return (
+            f"<p class=woocommerce-loop-product__title>{g.name}</p><p class=sr-only>Add {g.name} to the bag</p>"
+            f"<p class=u-txt-xs>{g.sku}</p><p class=monthly>€{g.price / 10:.2f} a month</p>"
+            f"<p class=product-material>Steel {g.sku}</p>"
+        )
+
+    found = guessed(each(GOODS, lambda g: card(g, more=more(g))))
+    assert list(found.said["fields"]) == ["name", "price", "url", "material"]
+
+
+def test_of_two_bare_prices_in_a_sale_the_lower_is_paid():
+    def prices(number, good):
+        return f"<p>€{good.price + 9}</p>" * (number % 3 == 0) + f"<p>€{good.price}</p>"
+
+    assert guessed(numbered(lambda n, g: f"<li>{link(g)}<div>{prices(n, g)}</div>")).column("price") == PRICES
+
+
+def test_a_member_s_price_is_passed_over_or_is_a_doubt():
+    beside = guessed(each(GOODS, lambda g: card(g, more=f"<p><b class=price>€{g.price - 2}</b> Members</p>")))
+    assert (beside.column("price"), beside.doubts) == (PRICES, [])
+    above = each(GOODS, lambda g: card(g, more=f"<i>Club price</i><p class=usual>Regular €{g.price + 4}</p>"))
+    assert "members only" in guessed(above).doubts[0]
+
+
+def test_a_few_rows_to_preorder_say_nothing_of_the_others():
+    found = guessed(numbered(lambda n, g: card(g, more="<p class=note>Pre-order</p>" * (n < 3))))
+    assert "in_stock" not in found.said["fields"]

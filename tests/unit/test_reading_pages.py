@@ -1,6 +1,7 @@
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
+from scrapewatch.formats.documents import parse_html
 from scrapewatch.reading.page import hidden_parts, is_advertisement, is_hidden, is_menu, says_not_found
 from scrapewatch.reading.urls import Same, is_same_address
 
@@ -81,3 +82,8 @@ def test_not_found(text):
 def test_the_same_address(other, strictest):
     passed = (each for each in Same if is_same_address("https://shop.example/tea/?a=1&b=2", other, each))
     assert next(passed, None) is strictest
+
+
+def test_a_frame_left_open_in_noscript_does_not_take_in_the_page():
+    html = '<head><noscript><iframe src="/count" /></noscript></head><body><p>Terms</p></body>'
+    assert parse_html(html, "https://shop.example/").css_first("p").text() == "Terms"

@@ -182,6 +182,7 @@ def _merit_as_name(column: Column) -> float:
         (column.length > 200, -3),
         (label in _NOT_A_TITLE, -3.5),
         (digits > 0.3, -2),
+        (column.weakness > 3, -0.7),
         (most(column.filled, _PRICE_OR_RATING.search), -6),
         (column.attribute, -2.5),
         (not column.attribute and not column.is_one_text, -1.5),

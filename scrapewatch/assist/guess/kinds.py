@@ -53,6 +53,7 @@ _PARTS = {
     "filters": "[class*=facet i], [class*=filters i], [class*=refine i]",
     "a quantity to order": "[name=quantity], [name=qty]",
 }
+_FEW_ELEMENTS = 400
 _NEAR_THE_TITLE = 400
 _SHORT_PAGE = 1500
 _DATE = re.compile(r"\b20[0-3]\d\b|\bago\b")
@@ -64,11 +65,28 @@ def chances_of(signs: Signs) -> dict[Kind, float]:
 
 
 def features_by_kind(signs: Signs) -> list[weights.Features]:
-    """Each sign has a weight for a list and one for a product. A text is what they are measured against."""
-    return [{}, *({f"{kind}: {name}": value for name, value in signs.items()} for kind in KINDS[1:])]
+    """Each sign has a weight for a list and one for a product. A text is what they are measured against.
+
+    On a small page each has a second weight, since there is little else that a table or a price could be a part of.
+    """
+    small = {f"{name}, on a small page": value for name, value in signs.items() if signs["a small page"]}
+    return [
+        {},
+        *({f"{kind}: {name}": value for name, value in (signs | small).items()} for kind in KINDS[1:]),
+    ]
 
 
-def page_signs(links: PageLinks) -> Signs:
+def signs_of(links: PageLinks, rows: Rows | None, has_priced_data: bool) -> Signs:
+    """`rows` is the likeliest list that is shown, and `has_priced_data` tells of a list in the page's scripts."""
+    signs = _page_signs(links) | _text_signs(links, rows) | (_list_signs(rows) if rows else {"no rows": 1})
+    is_an_index = any(signs.get(name) for name in ("dated rows", "rows: priced", "a pager"))
+    return signs | {
+        "priced rows in the data": has_priced_data and not signs.get("rows: priced"),
+        "a front page with no index": signs["the front page"] and not is_an_index,
+    }
+
+
+def _page_signs(links: PageLinks) -> Signs:
     """What the page's address and markup say that it is."""
     page, onward = links.page, links.next
     body = name_words(page.css_first("body") or page)
@@ -80,6 +98,7 @@ def page_signs(links: PageLinks) -> Signs:
     path = urlsplit(links.url).path.lower()
     return {
         "any page": 1,
+        "a small page": len(page.css("*")) < _FEW_ELEMENTS,
         "a pager": bool(onward and onward.is_sure and onward.is_a_later_page) or links.starts_later,
         **{sign: bool(re.search(pattern, path)) for sign, pattern in _PATHS.items()},
         **{sign: bool(re.search(pattern, body)) for sign, pattern in _BODIES.items()},
@@ -88,9 +107,9 @@ def page_signs(links: PageLinks) -> Signs:
     }
 
 
-def text_signs(page: LexborNode, rows: Rows | None) -> Signs:
+def _text_signs(links: PageLinks, rows: Rows | None) -> Signs:
     """How much there is to read, and where it stands beside the likeliest list."""
-    found = _contents(page, rows)
+    found = _contents(links.layout, rows)
     whole = found["text"] or 1
     return {
         "prose": _scaled(found["prose"], 500),
@@ -113,11 +132,11 @@ def text_signs(page: LexborNode, rows: Rows | None) -> Signs:
     }
 
 
-def _contents(page: LexborNode, rows: Rows | None) -> Counter[str]:
+def _contents(layout: PageLayout, rows: Rows | None) -> Counter[str]:
     """Counts over all but the page's edges: of characters for texts, else of elements."""
-    layout, found = rows.page if rows else PageLayout(page), Counter[str]()
+    found = Counter[str]()
     boxes = ids_of(_parts_of(rows)) if rows else set()
-    pending = [(page, False, False)]
+    pending = [(layout.page, False, False)]
     while pending:
         node, is_linked, is_in_a_row = pending.pop()
         href, text = attribute(node, "href"), own_text(node)
@@ -159,10 +178,7 @@ def _parts_of(rows: Rows) -> list[LexborNode]:
     return list(dropwhile(lambda node: node.mem_id not in rows.ids, children(rows.heads[0].parent)))
 
 
-def list_signs(rows: Rows | None, is_in_the_data: bool) -> Signs:
-    """Of the likeliest list that is shown, and whether the page's scripts hold a list with prices."""
-    if not rows:
-        return {"no rows": 1, "priced rows in the data": is_in_the_data}
+def _list_signs(rows: Rows) -> Signs:
     count = _scaled(len(rows.heads), 3) * (rows.are_priced or not rows.is_at_edge)
     is_a_table = rows.heads[0].tag == "tr"
     has_a_head = is_a_table and any(
@@ -172,7 +188,6 @@ def list_signs(rows: Rows | None, is_in_the_data: bool) -> Signs:
     values = [texts for texts in rows.slots if not most(texts, is_a_sentence)]
     own = ("priced", "linked", "pictured", "at the edge", "questions", "only words", "sections")
     return {f"rows: {name}": rows.features[name] for name in own} | {
-        "priced rows in the data": is_in_the_data and not rows.are_priced,
         "rows": count,
         "a few plain rows": len(rows.heads) < 5 and not (rows.are_linked or rows.are_priced),
         "rows of a table": is_a_table and not has_two_cells,

@@ -18,10 +18,8 @@ from scrapewatch.assist.guess.kinds import (
     Kind,
     Signs,
     chances_of,
-    list_signs,
-    page_signs,
     product_signs,
-    text_signs,
+    signs_of,
 )
 from scrapewatch.assist.guess.paging import paging_of
 from scrapewatch.assist.guess.result import (
@@ -42,13 +40,16 @@ from scrapewatch.formats.records import fill_spans, with_siblings
 from scrapewatch.model.web import Response
 from scrapewatch.model.wording import clipped, counted
 from scrapewatch.reading.data import script_data
-from scrapewatch.reading.elements import attribute, shown_text
+from scrapewatch.reading.elements import ancestors, attribute, shown_text
 from scrapewatch.reading.next_page import PageLinks
 from scrapewatch.reading.weights import chances
 from scrapewatch.sources.locales import check_locale
 
 _CANDIDATES = 10
 _SURE_OF_A_KIND = 0.8
+_CERTAIN = 0.98
+_MUCH_PROSE = 0.8
+"""As a sign, which is about 2,000 characters."""
 _SURE_OF_A_LIST = 0.75
 _CALLED: dict[Kind, str] = {"text": "a text", "listing": "a list", "product": "one product"}
 _FIRST_FIELDS = ("id", "sku", "name", "price", "in_stock")
@@ -67,7 +68,10 @@ def guess_source(response: Response, hints: Hints, again: Response | None = None
         return page.as_product()
     if hints.kind == "listing" or hints.list_number or hints.rows or hints.key or hints.next_page:
         return page.as_listing()
-    likelihood = chances_of(page.signs())
+    signs = page.signs()
+    likelihood = chances_of(signs)
+    if likelihood["text"] > _CERTAIN and signs["prose"] > _MUCH_PROSE and not hints.examples:
+        return Guess({"format": "text"}, is_a_long_read=True)
     guesses = {"text": page.as_text, "listing": page.as_listing, "product": page.as_product}
     ranked = sorted(KINDS, key=lambda kind: -likelihood[kind])
     for kind in ranked:
@@ -128,13 +132,8 @@ class Page:
             for node in reversed(tree.css(rows.selector)):
                 node.decompose()
             rest = self._product_in(tree.html or "")
-        is_in_the_data = bool(self._data and "price" in self._data.settings["fields"])
-        return (
-            page_signs(self.links)
-            | text_signs(self.root, rows)
-            | list_signs(rows, is_in_the_data)
-            | product_signs(product, rest)
-        )
+        has_priced_data = bool(self._data and "price" in self._data.settings["fields"])
+        return signs_of(self.links, rows, has_priced_data) | product_signs(product, rest)
 
     def as_text(self) -> Guess | None:
         return None if self._hints.examples else Guess({"format": "text"})
@@ -193,6 +192,13 @@ class Page:
         hints, number = self._hints, self._hints.list_number
         lists = self._candidates if hints.examples else self.lists
         for rows in self.lists[number - 1 : number] if number else lists:
+            is_in_the_frame = any(box.tag in ("nav", "header", "footer") for box in ancestors(rows.heads[0]))
+            if (
+                is_in_the_frame
+                and rows.is_at_edge
+                and not (hints.kind or number or hints.examples or hints.rows)
+            ):
+                continue
             if not self._spans and _has_spans(rows):
                 yield from Page(self._response, hints, self._again, spans=True)._shown_listings()
                 return

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 from urllib.parse import parse_qsl, urlsplit
@@ -13,7 +14,7 @@ from scrapewatch.assist.guess.result import ONE_PAGE, Extent, Said, Unsure, pagi
 from scrapewatch.assist.guess.selectors import having_text, names, selector_for
 from scrapewatch.formats.documents import joined
 from scrapewatch.model.errors import SettingsError
-from scrapewatch.model.urls import is_web_url, path_of, public_url
+from scrapewatch.model.urls import is_web_url, public_url
 from scrapewatch.reading.elements import (
     PLAIN_NAME,
     ancestors,
@@ -38,7 +39,7 @@ from scrapewatch.reading.next_page import (
     signs_of,
     wrappers_of,
 )
-from scrapewatch.reading.page import PageLayout, is_hidden
+from scrapewatch.reading.page import PageLayout, is_disabled, name_words
 from scrapewatch.reading.page_numbers import (
     CURRENT_NAME,
     PAGE_PARAMETER,
@@ -48,6 +49,7 @@ from scrapewatch.reading.page_numbers import (
     position_of,
     steps_between,
 )
+from scrapewatch.reading.urls import Same, is_same_address
 from scrapewatch.values.words import Words, any_of
 
 _THINGS = any_of("""
@@ -57,15 +59,8 @@ _THINGS = any_of("""
     результат\\w* 件 个结果 개
 """)
 _OF = any_of("of von sur de di van av af z ze из з / od din")
-_FIRST_PAGE_OF = re.compile(
-    r"\b({}):? 1 ?({}) ?(?P<pages>\d{{1,6}})\b".format(
-        any_of(
-            "page seite p[aá]gina strona str[aá]n[k]?a sida side sivu sayfa oldal страница сторінка стр\\."
-        ),
-        _OF,
-    ),
-    re.IGNORECASE,
-)
+_PAGE = any_of(r"page seite p[aá]gina strona str[aá]nk?a sida side sivu sayfa oldal страница сторінка стр\.")
+_FIRST_PAGE_OF = re.compile(rf"\b({_PAGE}):? 1 ?({_OF}) ?(?P<pages>\d{{1,6}})\b", re.IGNORECASE)
 _COUNT = r"\d{1,3}(?:[,. \xa0]\d{3})+|\d+"
 _TOTAL = re.compile(
     rf"(?:\w+:? ){{0,3}}?\(?(?P<total>{_COUNT}) ?(?:{_THINGS})\)?(?: (?!per|pro|par|por|in\b)\w+)?\W?",
@@ -86,9 +81,22 @@ _ENDLESS = (
     "[class*=infinite-scroll i], [class*=infinitescroll i], [id*=infinite i], [data-infinite-scroll],"
     " [data-next-page], [data-next-url]"
 )
+_CONTROLS = "button, a, input[type=submit], input[type=button], [role=button], [class*=more i]"
+_GALLERY = re.compile("slide|carousel|swiper|slick|gallery|owl-", re.IGNORECASE)
 _LONGEST_STATEMENT = 90
 _HOLDS_AN_ADDRESS = re.compile(r"(data-)?hx-get|data-[\w-]*(url|href|next|link)|value")
 _MOST_OF_THEIR_BOX = 0.6
+
+
+class _Sign(NamedTuple):
+    """Of further rows that no plain link leads to."""
+
+    node: LexborNode
+    words: str
+    number: str | Said | None = None
+    """A `pages.number` that is worth a trial."""
+    press: Said | None = None
+    """The `[pages]` table by which a browser gets there."""
 
 
 def paging_of(
@@ -98,28 +106,31 @@ def paging_of(
     totals = [({"total": said}, total) for said, total in stated_totals(links.page) if total >= len(rows)]
     if next_page == ONE_PAGE:
         return {}, Extent(totals=[each for each in totals if each[1] == len(rows)]), []
+    extent = Extent(totals=totals, starts_later=links.starts_later)
     if next_page:
-        next_page = joined(links.url, next_page)
-        pagings = _pagings_to(links, next_page)
-        return pagings[0], Extent(_to_try(pagings[1:]), totals, "", links.starts_later), []
-    onward = links.next_beside(rows)
-    if onward and (pagings := _pagings(links, onward)):
-        doubt = paging_doubt(f"the link taken for the next page leads to {onward.url}")
-        return (
-            pagings[0],
-            Extent(_to_try(pagings[1:]), totals, "", links.starts_later),
-            [] if onward.is_sure else [doubt],
+        first, *others = _pagings_to(links, joined(links.url, next_page))
+        return first, replace(extent, pagings=[{"pages": each} for each in others]), []
+    if onward := links.next_beside(rows):
+        if not (pagings := _pagings(links, onward)):
+            return {}, replace(extent, sign_of_more=f"a link to {onward.url}"), []
+        doubts = (
+            []
+            if onward.is_sure
+            else [paging_doubt(f"the link taken for the next page leads to {onward.url}")]
         )
-    if onward:
-        return {}, Extent((), totals, f"a link to {onward.url}", links.starts_later), []
-    by_script, sign = _paging_by_script(links, rows)
-    faint = faint_pager(links, rows)
-    numberings = [faint.number] if faint and faint.number else []
-    return (
-        {},
-        Extent(by_script, totals, sign or (faint.sign if faint else ""), links.starts_later, numberings),
-        [],
-    )
+        return pagings[0], replace(extent, pagings=[{"pages": each} for each in pagings[1:]]), doubts
+    signs = [
+        sign
+        for find in (_controls, _scripted_numbers, _addresses_in_attributes, _page_counts, _lone_links)
+        for sign in find(links, rows)
+        if not lie_within([sign.node], rows)
+    ]
+    words = signs[0].words if signs else ""
+    if not words and (links.page.css_first(_ENDLESS) or done_marker(links.page)):
+        words = "marks of a list that grows as it scrolls"
+    pressings = [{"door": "browser", "pages": sign.press} for sign in signs if sign.press]
+    numberings = [sign.number for sign in signs if sign.number]
+    return {}, replace(extent, sign_of_more=words, pagings=pressings[:1], numberings=numberings[:1]), []
 
 
 def done_marker(page: LexborNode) -> str | None:
@@ -140,28 +151,14 @@ def stated_totals(page: LexborNode) -> Iterator[tuple[Said, int]]:
             continue
         ranged = _RANGE_OF_TOTAL.fullmatch(text)
         found = ranged if ranged and (ranged["first"] or ranged["things"]) else _TOTAL.fullmatch(text)
-        if (
-            not found
-            or node.tag == "a"
-            or any(box.tag in ("a", "label") for box in islice(ancestors(node), 2))
-        ):
+        if not found or any(box.tag in ("a", "label") for box in (node, *islice(ancestors(node), 2))):
             continue
         if (is_in_a_pager(node) or not layout.is_at_edge(node)) and (selector := selector_for(page, [node])):
-            yield (
-                {"select": selector} | _total_pattern(text, found),
-                int(re.sub(r"\D", "", found["total"])[:12]),
-            )
-
-
-def _to_try(pagings: Sequence[Said]) -> list[Said]:
-    return [{"pages": pages} for pages in pagings]
-
-
-def _total_pattern(text: str, found: re.Match[str]) -> Said:
-    if found.re is _TOTAL:
-        return {}
-    word = re.escape(text[: found.start("total")].split()[-1].lstrip("("))
-    return {"pattern": rf"{word} ?(\d[\d,.\s]*\d|\d)"}
+            said = {"select": selector}
+            if found is ranged:
+                word = re.escape(text[: found.start("total")].split()[-1].lstrip("("))
+                said["pattern"] = rf"{word} ?(\d[\d,.\s]*\d|\d)"
+            yield said, int(re.sub(r"\D", "", found["total"])[:12])
 
 
 def _pagings_to(links: PageLinks, url: str) -> list[Said]:
@@ -174,88 +171,6 @@ def _pagings_to(links: PageLinks, url: str) -> list[Said]:
         f"--next: the page has no link to {url}, and the two addresses do not differ by a number in the query",
         advice="add the source without --next, and write its `[pages]` by hand",
     )
-
-
-def _paging_by_script(links: PageLinks, rows: Sequence[LexborNode]) -> tuple[list[Said], str]:
-    """The ways onward that need a browser, and the sign of them in words."""
-    page, layout = links.page, PageLayout(links.page)
-    for control in page.css(
-        "button, a, input[type=submit], input[type=button], [role=button], [class*=more i]"
-    ):
-        label = label_of(control)
-        if (
-            len(label) > LONGEST_LABEL
-            or links.target(control).startswith("http")
-            or not _can_be_pressed(control)
-        ):
-            continue
-        if lie_within([control], rows):
-            continue
-        if _loads_more(control, label) and not layout.is_at_edge(control.parent or control):
-            return _pressing("more", page, control), f'a "{label or "load more"}" button'
-        if signs_of(control) & {"word", "name"} and _turns_pages(control, layout, rows):
-            return _pressing("next", page, control), f'a "{label or "next"}" link that only a script follows'
-    for pager in links.pagers:
-        if (
-            pager.following
-            and pager.current
-            and (is_in_a_pager(pager.following) or layout.share_near(rows, pager.box) > 0.6)
-            and not layout.is_at_edge(pager.box.parent or pager.box)
-        ):
-            return [], "a row of page numbers that only a script follows"
-    if page.css_first(_ENDLESS) or done_marker(page):
-        return [], "marks of a list that grows as it scrolls"
-    return [], ""
-
-
-def _can_be_pressed(control: LexborNode) -> bool:
-    around = [control, *islice(ancestors(control), 1)]
-    is_off = any(
-        "disabled" in node.attributes or "disabled" in attribute(node, "class").lower() for node in around
-    )
-    is_dead_link = (
-        control.tag == "a"
-        and not {"href", "onclick", "role"} & control.attributes.keys()
-        and is_in_a_pager(control)
-    )
-    return (
-        not is_off
-        and not is_dead_link
-        and not any(map(is_hidden, around))
-        and attribute(control, "aria-disabled") != "true"
-    )
-
-
-def _loads_more(control: LexborNode, label: str) -> bool:
-    if NOT_ROWS.within(label) or (control.tag not in ("a", "button") and control.css_first("a, button")):
-        return False
-    is_named_so = MORE_NAME.search(f"{attribute(control, 'class')} {attribute(control, 'id')}")
-    return bool(is_named_so or (MORE.within(label) and (_LOADS.within(label) or control.tag == "button")))
-
-
-def _turns_pages(control: LexborNode, layout: PageLayout, rows: Sequence[LexborNode]) -> bool:
-    """A picture gallery has a "next" button too."""
-    around = " ".join(attribute(node, "class") for node in (control, *islice(ancestors(control), 4)))
-    if re.search("slide|carousel|swiper|slick|gallery|owl-", around, re.IGNORECASE):
-        return False
-    return is_in_a_pager(control) or (
-        not layout.is_at_edge(control) and layout.share_near(rows, control) > 0.6
-    )
-
-
-def _pressing(key: str, page: LexborNode, control: LexborNode) -> list[Said]:
-    tag, has_words = control.tag, having_text(control)
-    ways = [f"{tag}{name}" for name in names(control)]
-    ways += (
-        [f"{tag}[aria-label='{label}']"]
-        if re.fullmatch(r"[\w ]+", label := attribute(control, "aria-label"))
-        else []
-    )
-    telling = [way for way in ways if NEXT_NAME.search(way) or MORE_NAME.search(way)]
-    for way in [*telling, *([f"{tag}{has_words}"] if has_words else []), *ways]:
-        if {label_of(node) for node in page.css(way)} == {label_of(control)}:
-            return [{"door": "browser", "pages": {key: way}}]
-    return []
 
 
 def _pagings(links: PageLinks, onward: Onward) -> list[Said]:
@@ -284,19 +199,17 @@ def _selectors(links: PageLinks, onward: Onward, ways: Iterator[str]) -> list[st
 
 
 def _labelled_ways(links: PageLinks, onward: Onward) -> Iterator[str]:
-    labelled = [link for link in onward.links if number_of(link) is None or "next" in attribute(link, "rel")]
-    labelled.sort(
-        key=lambda link: (
-            link.tag != "a" or "rel" not in signs_of(link),
-            link.tag == "a",
-            _vagueness(link),
-        )
-    )
-    for link in labelled:
-        if "not next" not in signs_of(link):
-            for way in _ways_to(link):
-                yield way
-                yield from (f"{box} {way}" for box in _boxes(link))
+
+    def vagueness(link: LexborNode) -> tuple[bool, ...]:
+        signs, is_shown = signs_of(link), link.tag == "a"
+        is_double = shown_text(link) in ("»", ">>", "»»")
+        return not (is_shown and "rel" in signs), is_shown, not signs & {"word", "name"}, not signs, is_double
+
+    for link in sorted(onward.links, key=vagueness):
+        is_labelled = number_of(link) is None or "rel" in signs_of(link)
+        for way in _ways_to(link) if is_labelled and "not next" not in signs_of(link) else ():
+            yield way
+            yield from (f"{box} {way}" for box in _boxes(link))
 
 
 def _ways_by_place(links: PageLinks, onward: Onward) -> Iterator[str]:
@@ -350,11 +263,6 @@ def next_link(page: LexborNode, url: str) -> str | None:
     return next((paging["next"] for paging in pagings if "next" in paging), None)
 
 
-def _vagueness(link: LexborNode) -> tuple[bool, bool, bool]:
-    signs = signs_of(link)
-    return not signs & {"word", "name"}, not signs, shown_text(link) in ("»", ">>", "»»")
-
-
 def _ways_to(link: LexborNode) -> Iterator[str]:
     """Only by what says which way the link leads."""
     if "rel" in signs_of(link):
@@ -366,13 +274,10 @@ def _ways_to(link: LexborNode) -> Iterator[str]:
     for node in descendants(link):
         if has_words := having_text(node):
             yield f"a{has_words}" if node.mem_id == link.mem_id else f"a:has({has_words})"
-        if node.tag == "img":
-            for name, value in (
-                ("alt", attribute(node, "alt")),
-                ("src", attribute(node, "src").split("/")[-1]),
-            ):
-                if _QUOTABLE.fullmatch(value):
-                    yield f"a:has(img[{name}$='{value}'])"
+        pictured = {"alt": attribute(node, "alt"), "src": attribute(node, "src").split("/")[-1]}
+        for name, value in pictured.items():
+            if node.tag == "img" and _QUOTABLE.fullmatch(value):
+                yield f"a:has(img[{name}$='{value}'])"
     yield from _named_ways(link, ARROW_NAME, re.compile("prev|right|left"))
 
 
@@ -398,16 +303,10 @@ def _current_item(path: Sequence[LexborNode]) -> str:
     """`path` leads from the current number's element out to the pager's item for it."""
     item = path[-1]
     for node in (*reversed(path), *islice(descendants(path[0]), 1, 3)):
-        marks = [
-            f".{name}"
-            for name in attribute(node, "class").split()
-            if CURRENT_NAME.search(name) and PLAIN_NAME.fullmatch(name)
-        ]
-        marks += [
-            f"[aria-current={value}]"
-            for value in ("page", "true")
-            if attribute(node, "aria-current") == value
-        ]
+        named = filter(PLAIN_NAME.fullmatch, attribute(node, "class").split())
+        marks = [f".{name}" for name in named if CURRENT_NAME.search(name)]
+        if (value := attribute(node, "aria-current")) in ("page", "true"):
+            marks.append(f"[aria-current={value}]")
         if marks:
             return marks[0] if node.mem_id == item.mem_id else f"{item.tag}:has({marks[0]})"
     if item.tag == "a":
@@ -416,66 +315,104 @@ def _current_item(path: Sequence[LexborNode]) -> str:
     return f"{own}:not(:has(a))" if item.tag in ("li", "td", "div") else own
 
 
-class FaintPager(NamedTuple):
-    sign: str
-    """In words."""
-    number: str | Said | None = None
-    """A `pages.number` that is worth a trial."""
+def _controls(links: PageLinks, rows: Sequence[LexborNode]) -> Iterator[_Sign]:
+    """Buttons, and links that only a script follows."""
+    for control in links.page.css(_CONTROLS):
+        if links.target(control).startswith("http") or len(label := label_of(control)) > LONGEST_LABEL:
+            continue
+        is_a_bare_link = control.tag == "a" and not {"href", "onclick", "role"} & control.attributes.keys()
+        if is_disabled(control) or (is_a_bare_link and is_in_a_pager(control)):
+            continue
+        if _loads_more(control, label) and _is_by_the_content(links, control):
+            yield _Sign(
+                control, f'a "{label or "load more"}" button', press=_pressing("more", links, control)
+            )
+        elif signs_of(control) & {"word", "name"} and _turns_pages(control, links, rows):
+            words = f'a "{label or "next"}" link that only a script follows'
+            yield _Sign(control, words, press=_pressing("next", links, control))
 
 
-def faint_pager(links: PageLinks, rows: Sequence[LexborNode]) -> FaintPager | None:
-    layout = PageLayout(links.page)
-    for find in (_addresses_in_attributes, _controls, _statements, _lone_links):
-        for node, pager in find(links, rows, layout):
-            if not lie_within([node], rows) and not layout.is_at_edge(node.parent or node):
-                return pager
+def _loads_more(control: LexborNode, label: str) -> bool:
+    if NOT_ROWS.within(label) or (control.tag not in ("a", "button") and control.css_first("a, button")):
+        return False
+    is_named_so = MORE_NAME.search(f"{attribute(control, 'class')} {attribute(control, 'id')}")
+    return bool(is_named_so or (MORE.within(label) and (_LOADS.within(label) or control.tag == "button")))
+
+
+def _turns_pages(control: LexborNode, links: PageLinks, rows: Sequence[LexborNode]) -> bool:
+    """A picture gallery has a "next" button too."""
+    if any(_GALLERY.search(attribute(node, "class")) for node in (control, *islice(ancestors(control), 4))):
+        return False
+    return is_in_a_pager(control) or _is_by_the_rows(links, control, rows)
+
+
+def _pressing(key: str, links: PageLinks, control: LexborNode) -> Said | None:
+    ways = [f"{control.tag}{name}" for name in names(control)]
+    if re.fullmatch(r"[\w ]+", label := attribute(control, "aria-label")):
+        ways.append(f"{control.tag}[aria-label='{label}']")
+    telling = [way for way in ways if NEXT_NAME.search(way) or MORE_NAME.search(way)]
+    if has_words := having_text(control):
+        telling.append(f"{control.tag}{has_words}")
+    for way in [*telling, *ways]:
+        if {label_of(node) for node in links.page.css(way)} == {label_of(control)}:
+            return {key: way}
     return None
 
 
-_Found = Iterator[tuple[LexborNode, FaintPager]]
+def _scripted_numbers(links: PageLinks, rows: Sequence[LexborNode]) -> Iterator[_Sign]:
+    for pager in links.pagers:
+        is_the_list_s = is_in_a_pager(pager.following or pager.box) or _is_by_the_rows(links, pager.box, rows)
+        if pager.following and pager.current and is_the_list_s and _is_by_the_content(links, pager.box):
+            yield _Sign(pager.box, "a row of page numbers that only a script follows")
 
 
-def _addresses_in_attributes(links: PageLinks, rows: Sequence[LexborNode], _layout: PageLayout) -> _Found:
+def _addresses_in_attributes(links: PageLinks, rows: Sequence[LexborNode]) -> Iterator[_Sign]:
     for node in descendants(links.page):
         for name, value in node.attributes.items():
             if value and value.startswith(("?", "/", "http")) and _HOLDS_AN_ADDRESS.fullmatch(name):
                 url = joined(links.url, value)
-                if not (is_web_url(url) and is_paged(url)):
+                if not (is_web_url(url) and is_paged(url) and _is_by_the_content(links, node)):
                     continue
                 if steps_between(links.url, url) == (len(rows) if position_of(url).is_offset else 1):
-                    yield node, FaintPager(f"the address {url} in an attribute", numbering(links.url, url))
+                    yield _Sign(node, f"the address {url} in an attribute", numbering(links.url, url))
 
 
-def _controls(links: PageLinks, _rows: Sequence[LexborNode], _layout: PageLayout) -> _Found:
+def _page_counts(links: PageLinks, _rows: Sequence[LexborNode]) -> Iterator[_Sign]:
+    """A form that offers a second page, and words such as "Page 1 of 3"."""
     for control in links.page.css("select[name], input[name]"):
         name = attribute(control, "name")
-        values = [attribute(each, "value") or shown_text(each) for each in control.css("option") or [control]]
-        if "2" in values and PAGE_PARAMETER.fullmatch(name) and not SIZE_PARAMETER.fullmatch(name):
-            yield control, FaintPager("a form that chooses the page", name)
-
-
-def _statements(links: PageLinks, _rows: Sequence[LexborNode], _layout: PageLayout) -> _Found:
+        if PAGE_PARAMETER.fullmatch(name) and not SIZE_PARAMETER.fullmatch(name):
+            values = [
+                attribute(each, "value") or shown_text(each) for each in control.css("option") or [control]
+            ]
+            if "2" in values and _is_by_the_content(links, control):
+                yield _Sign(control, "a form that chooses the page", name)
     for node in filter(own_text, descendants(links.page)):
         text = " ".join(node.text()[: 10 * _LONGEST_STATEMENT].split())
-        found = _FIRST_PAGE_OF.search(text) if len(text) < _LONGEST_STATEMENT else None
-        if found and int(found["pages"]) > 1:
-            yield node, FaintPager(f'the words "{found[0]}"', "page")
+        found = len(text) < _LONGEST_STATEMENT and _FIRST_PAGE_OF.search(text)
+        if found and int(found["pages"]) > 1 and _is_by_the_content(links, node):
+            yield _Sign(node, f'the words "{found[0]}"', "page")
 
 
-def _lone_links(links: PageLinks, rows: Sequence[LexborNode], layout: PageLayout) -> _Found:
+def _lone_links(links: PageLinks, rows: Sequence[LexborNode]) -> Iterator[_Sign]:
     """In words that we do not know. A filter or a sort order would offer other values too."""
     here = set(parse_qsl(urlsplit(links.url).query))
     by_parameter: dict[str, dict[str, LexborNode]] = defaultdict(dict)
-    for link in filter(links.leads_on, links.page.css("a[href]")) if rows else ():
-        target = links.target(link)
-        for name, value in set(parse_qsl(urlsplit(target).query)) - here:
-            if path_of(target) == path_of(links.url) and not SIZE_PARAMETER.fullmatch(name):
-                by_parameter[name][value] = link
+    for onward in links.candidates if rows else ():
+        for name, value in set(parse_qsl(urlsplit(onward.url).query)) - here:
+            if is_same_address(onward.url, links.url, Same.PATH) and not SIZE_PARAMETER.fullmatch(name):
+                by_parameter[name][value] = onward.links[-1]
     for values in by_parameter.values():
-        ((value, link), *others) = values.items()
-        if (
-            not others
-            and value in ("2", str(len(rows)))
-            and layout.share_near(rows, link) > _MOST_OF_THEIR_BOX
-        ):
-            yield link, FaintPager(f"a link to {links.target(link)}")
+        (value, link), *others = values.items()
+        if not others and value in ("2", str(len(rows))) and _is_by_the_rows(links, link, rows):
+            yield _Sign(link, f"a link to {links.target(link)}")
+
+
+def _is_by_the_content(links: PageLinks, node: LexborNode) -> bool:
+    """A pager's box is a menu of sorts, so what counts is where that box lies."""
+    boxes = [box for box in islice(ancestors(node), 4) if PAGER_NAME.search(name_words(box))]
+    return not links.layout.is_at_edge([node, *boxes][-1].parent or node)
+
+
+def _is_by_the_rows(links: PageLinks, node: LexborNode, rows: Sequence[LexborNode]) -> bool:
+    return _is_by_the_content(links, node) and links.layout.share_near(rows, node) > _MOST_OF_THEIR_BOX

@@ -163,6 +163,7 @@ def _joined(columns: Sequence[Column]) -> list[Column]:
         c
         for c in columns
         if c.readable < 1 and c.rank < 4 and not c.has_former_price and not _is_another_amount(c)
+        if c.length < 20 or _PRICE_NAME.search(c.css)
     ]
     return [
         Column(

@@ -100,6 +100,8 @@ class Guess:
     wider_key: Sequence[str] = ()
     """To fall back on, if the key turns out not to be unique."""
     extent: Extent = Extent()
+    is_a_long_read: bool = False
+    """Whether the page is so plainly a text that no script could make it anything else."""
 
     @property
     def is_product(self) -> bool:
@@ -112,7 +114,8 @@ class Guess:
     @property
     def is_convincing(self) -> bool:
         """A few rows without prices may be decoration, around a list that a script has yet to draw."""
-        return self.is_product or self.rows >= _FEW_ROWS or "price" in self.settings.get("fields", ())
+        has_items = self.rows >= _FEW_ROWS or "price" in self.settings.get("fields", ())
+        return has_items or self.is_product or self.is_a_long_read
 
     @property
     def is_one_page(self) -> bool:

@@ -211,7 +211,7 @@ def likely_rows(page: LexborNode, pager: LexborNode | None = None) -> Iterator[R
     """The likeliest first. `pager` is the link to the next page, which tends to stand by the main list."""
     found = candidates(page, pager)
     for rows, features in found.items():
-        rows.score = weights.score(weights.load("lists"), features)
+        rows.score = weights.score(weights.load("lists"), features) + _handiness(rows, found)
     for rows in sorted(found, key=lambda rows: -rows.score):
         if selector := _selector_of(rows):
             heads = rows.heads if rows.has_siblings else page.css(selector)
@@ -230,6 +230,14 @@ def candidates(root: LexborNode, pager: LexborNode | None) -> dict[Rows, weights
     for rows in finalists:
         rows.is_paged = pager is not None and page.share_near(rows.heads, pager) > 0.5
     return {rows: rows.features | _beside(rows, finalists) for rows in finalists}
+
+
+def _handiness(rows: Rows, others: Iterable[Rows]) -> float:
+    """Of a card and the boxes around it, any is right. One that holds all its text, and has a name, serves best."""
+    around = [other for other in others if len(other.heads) == len(rows.heads) and other.share > rows.share]
+    is_a_part = any(lie_within(rows.heads[:3], other.heads[:3]) for other in around)
+    is_named = bool(set.intersection(*(set(classes(node)) for node in rows.heads)))
+    return 0.3 * is_named - 0.4 * is_a_part
 
 
 def _richness(rows: Rows) -> float:
@@ -262,14 +270,11 @@ def _whole_grid(part: Rows, groups: Sequence[Rows]) -> Rows:
 def _beside(rows: Rows, others: Sequence[Rows]) -> dict[str, float]:
     """The signs that show only beside the other candidates."""
     wider = [other for other in others if rows.ids < other.ids and other.has_siblings == rows.has_siblings]
-    around = [other for other in others if len(other.heads) == len(rows.heads) and other.share > rows.share]
     return {
         "holds cards": any(_holds_cards(rows, other) for other in others),
         "part of a list": any(
             other.is_paged == rows.is_paged and other.usual & rows.usual for other in wider
         ),
-        "part of each row": any(lie_within(rows.heads[:3], other.heads[:3]) for other in around),
-        "shares a class": bool(set.intersection(*(set(classes(node)) for node in rows.heads))),
     }
 
 
