@@ -35,6 +35,7 @@ LONG_FILE_BYTES = 1_000_000
 _LONGEST_HEADING = 300
 _FAILED_STATUS = re.compile(r"[45]\d\d|error|fail(ed|ure)?")
 _TAG = re.compile(r"<(/?)([a-z][\w-]*)")
+_OPEN_FRAME = re.compile(r"(<iframe\b[^<>]*>)(?=\s*</noscript>)")
 _NEED_NO_END_TAG = frozenset(
     "area base br col dd dt embed hr img input li link meta option p source td th tr track wbr".split()  # noqa: SIM905
 )
@@ -298,6 +299,8 @@ def has_match(page: Response, selector: str) -> bool:
 
 def parse_html(html: str, url: str) -> LexborHTMLParser:
     check_depth(html, url)
+    # A browser reads <noscript> as text. To the parser, a frame that is left open in it takes in the whole page.
+    html = _OPEN_FRAME.sub(r"\1</iframe>", html)
     # With its events, the parser takes time in proportion to the square of a <select>'s options.
     return LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
 
