@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, TypeAlias
 
-from scrapewatch.formats.product import hints, vocabulary
+from scrapewatch.formats.product import vocabulary
 from scrapewatch.formats.product.details import id_in_url, read_details, weaker_sku
 from scrapewatch.formats.product.embedded import read_embedded
 from scrapewatch.formats.product.evidence import Origin, Product, Reading, StatedOffer
@@ -73,12 +73,14 @@ def is_product_page(html: str, url: str, *, shops: Sequence[Shop] = (), locale: 
     product, layout = _settle(evidence, shop, shop in shops), evidence.layout
     if product.price is None:
         return product.in_stock is False and bool(product.sku or evidence.schema)
-    shown = evidence.price.tag if evidence.price else None
-    if product.origins["price"] != "visible" or not shown:
+    price = evidence.price
+    if product.origins["price"] != "visible" or not price or not price.tag:
         return True
     is_for_sale = product.in_stock is not None or product.origins.get("sku") == "visible"
-    is_under_the_title = abs(shown.place - layout.anchor) < _NEAR_THE_TITLE
-    is_plainly_a_price = evidence.is_sure and bool(shown.hints & hints.PRICE or shown.mention.before)
+    is_under_the_title = abs(price.tag.place - layout.anchor) < _NEAR_THE_TITLE
+    is_plainly_a_price = evidence.is_sure and bool(
+        price.signs["class: price"] or price.signs["called a price"]
+    )
     return is_under_the_title and (is_for_sale or is_plainly_a_price) and not layout.sells_many
 
 
