@@ -46,10 +46,8 @@ def without_scripts(page: Response, steps: Sequence[Step], relink: Relink, is_pl
     """`is_plain` leaves out its styles and pictures too, which shows what they hide."""
     document = HtmlDocument(page)
     tree, base = document.root, document.base_url(page.url)
-    # What a browser has typed into a box is no part of the page's markup.
     for step in steps:
-        for box in document.nodes(tree, step.fill)[:1] if step.fill and not text_in(step.fill) else ():
-            box.attrs["value"] = step.value
+        _show_value(document, step)
     for node in reversed(tree.css(f"{_REMOVED}, link, style, img, svg" if is_plain else _REMOVED)):
         node.decompose(recursive=False)
     for node in tree.css("*"):
@@ -64,6 +62,20 @@ def without_scripts(page: Response, steps: Sequence[Step], relink: Relink, is_pl
         node.insert_child(css)
     outlines = (files("scrapewatch.editor") / "static" / "outlines.css").read_text("utf-8")
     return f"{tree.html}<style>{outlines}</style>"
+
+
+def _show_value(document: HtmlDocument, step: Step) -> None:
+    """What a browser has typed or chosen is no part of the page's markup."""
+    selector = step.fill or step.select
+    if not selector or text_in(selector):
+        return
+    for box in document.nodes(document.root, selector)[:1]:
+        box.attrs["value"] = step.value
+        for option in box.css("option"):
+            if step.value in (option.text().strip(), option.attributes.get("value")):
+                option.attrs["selected"] = ""
+            elif "selected" in option.attributes:
+                del option.attrs["selected"]
 
 
 def _relink(node: LexborNode, base: str, relink: Relink) -> None:

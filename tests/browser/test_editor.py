@@ -302,5 +302,8 @@ def test_every_screen_is_accessible_and_fits(user, rivals, scratch, width, schem
         check()
     user.add("http://demo-store.localhost/")
     user.point(".price")
+    user.press("Wider")
+    user.press("Wider")
+    assert user.page.locator("#menu").evaluate("menu => menu.scrollWidth <= menu.clientWidth")
     user.page.evaluate("document.getElementById('frame').remove()")
     check()

@@ -131,6 +131,7 @@ def test_a_part_without_any_name_is_left_out_by_its_place(sketch_of):
     [
         ("<button id='agree'><span here>Accept all</span></button>", "#agree"),
         ("<div><button>Reject</button><button here>Accept all</button></div>", "text:Accept all"),
+        ("<select name='shop' here><option>North</select>", "select[name='shop']"),
         ("<form><input name='town'><input name='postcode' here></form>", "input[name='postcode']"),
     ],
 )

@@ -61,7 +61,8 @@ def control_at(page: NumberedPage, number: int) -> str:
     node = page.element(number)
     control = next((each for each in [node, *islice(ancestors(node), 4)] if _is_control(each)), node)
     selector, words, name = _selector(page.root, control), shown_text(control), attribute(control, "name")
-    if not _BY_PLACE.search(selector) and " " not in selector:
+    is_named = re.search(r"[#.\[]", selector) and " " not in selector and not _BY_PLACE.search(selector)
+    if is_named:
         return selector
     by_name = f"{control.tag}[name='{name}']"
     if re.fullmatch(r"[\w\[\]-]+", name) and len(page.root.css(by_name)) == 1:
