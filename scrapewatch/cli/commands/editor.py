@@ -3,7 +3,6 @@
 import os
 import signal
 import threading
-import webbrowser
 from datetime import UTC, datetime
 
 import click
@@ -19,6 +18,8 @@ from scrapewatch.cli.options import current_project, directory_option, now_optio
 @directory_option
 def edit(port: int, no_open: bool, now: datetime) -> None:
     """Add, correct and run sources by clicking, in your browser."""
+    import webbrowser
+
     from scrapewatch.cli.output import warn
     from scrapewatch.editor.server import EditorServer
 
