@@ -2,9 +2,9 @@
 
 import math
 import re
-from collections import Counter
-from itertools import dropwhile
-from typing import Literal, get_args
+from collections.abc import Iterable, Iterator
+from itertools import dropwhile, islice, takewhile
+from typing import Literal, NamedTuple, get_args
 from urllib.parse import urlsplit
 
 from selectolax.lexbor import LexborNode
@@ -53,6 +53,7 @@ _PARTS = {
     "filters": "[class*=facet i], [class*=filters i], [class*=refine i]",
     "a quantity to order": "[name=quantity], [name=qty]",
 }
+_LINK = "a:not([href^='#'])"
 _FEW_ELEMENTS = 400
 _NEAR_THE_TITLE = 400
 _SHORT_PAGE = 1500
@@ -107,68 +108,82 @@ def _page_signs(links: PageLinks) -> Signs:
     }
 
 
+class _Piece(NamedTuple):
+    """An element of the page's content, with its own text."""
+
+    node: LexborNode
+    text: str
+    is_linked: bool
+    is_in_a_row: bool
+
+
+def _pieces(layout: PageLayout, rows: Rows | None) -> Iterator[_Piece]:
+    """In the page's order, without its edges."""
+    boxes = ids_of(_parts_of(rows)) if rows else set()
+    pending = [_Piece(layout.page, "", False, False)]
+    while pending:
+        yield (outer := pending.pop())
+        for node in reversed(children(outer.node)):
+            is_a_row, is_a_link = node.mem_id in boxes, node.tag == "a" and attribute(node, "href")[:1] != "#"
+            if is_a_row or not layout.is_at_edge(node):
+                pending.append(
+                    _Piece(node, own_text(node), outer.is_linked or is_a_link, outer.is_in_a_row or is_a_row)
+                )
+
+
 def _text_signs(links: PageLinks, rows: Rows | None) -> Signs:
     """How much there is to read, and where it stands beside the likeliest list."""
-    found = _contents(links.layout, rows)
-    whole = found["text"] or 1
+    pieces = list(_pieces(links.layout, rows))
+    plain = [each for each in pieces if not each.is_linked]
+    before = list(takewhile(lambda each: not (each.is_in_a_row and each.text), pieces))
+    sentences = [each for each in plain if is_a_sentence(each.text)]
+    whole, prose = _length(pieces) or 1, _length(sentences)
+    outside = _length(each for each in sentences if not each.is_in_a_row)
+    in_rows = _length(each for each in pieces if each.is_in_a_row)
+    headings = [each for each in plain if each.node.tag in ("h2", "h3") and not each.node.css_first(_LINK)]
+    are_priced = rows is not None and rows.are_priced
+    are_records = rows is not None and not rows.are_only_words
+    has_a_price = _has_a_price_by_the_title(before if are_priced else pieces)
     return {
-        "prose": _scaled(found["prose"], 500),
-        "share of prose": found["prose"] / whole,
-        "prose outside the rows": _scaled(found["prose outside"], 500),
-        "share of prose outside the rows": found["prose outside"] / whole,
-        "text before the rows": _scaled(found["before"], 200),
-        "share of links": found["links"] / whole,
-        "share of the rows": found["rows"] / whole,
-        "headings that are no links": _scaled(found["headings"], 3),
-        "links within the page": _scaled(found["anchors"], 5),
-        "a button to buy outside the rows": bool(found["buttons"]),
-        "a price by the title": bool(found["prices"]),
-        "a price by the title, and priced rows": bool(found["prices"] and rows and rows.are_priced),
-        "little but a price": bool(found["prices"]) and whole < _SHORT_PAGE,
-        "little but prose": found["prose"] > 0.8 * whole
-        and (not rows or rows.is_at_edge or rows.are_only_words),
-        "little but the rows": found["rows"] > 0.75 * whole and rows is not None and not rows.are_only_words,
-        "the title is in a row": bool(found["title in a row"]),
+        "prose": _scaled(prose, 500),
+        "share of prose": prose / whole,
+        "prose outside the rows": _scaled(outside, 500),
+        "share of prose outside the rows": outside / whole,
+        "text before the rows": _scaled(_length(each for each in before if not each.is_linked), 200),
+        "share of links": (_length(pieces) - _length(plain)) / whole,
+        "share of the rows": in_rows / whole,
+        "headings that are no links": _scaled(len(headings), 3),
+        "links within the page": _scaled(
+            sum(bool(re.match("#.", attribute(each.node, "href"))) for each in pieces), 5
+        ),
+        "a button to buy outside the rows": any(_buys(each.node) for each in pieces if not each.is_in_a_row),
+        "a price by the title": has_a_price,
+        "a price by the title, and priced rows": has_a_price and are_priced,
+        "little but a price": has_a_price and whole < _SHORT_PAGE,
+        "little but prose": prose > 0.8 * whole and (not rows or rows.is_at_edge or not are_records),
+        "little but the rows": in_rows > 0.75 * whole and are_records,
+        "the title is in a row": any(each.node.tag == "h1" and each.is_in_a_row for each in pieces),
     }
 
 
-def _contents(layout: PageLayout, rows: Rows | None) -> Counter[str]:
-    """Counts over all but the page's edges: of characters for texts, else of elements."""
-    found = Counter[str]()
-    boxes = ids_of(_parts_of(rows)) if rows else set()
-    pending = [(layout.page, False, False)]
-    while pending:
-        node, is_linked, is_in_a_row = pending.pop()
-        href, text = attribute(node, "href"), own_text(node)
-        is_linked, is_in_a_row = (
-            is_linked or (node.tag == "a" and href[:1] != "#"),
-            is_in_a_row or node.mem_id in boxes,
-        )
-        is_prose = is_a_sentence(text) and not is_linked
-        for name, counts in (
-            ("text", True),
-            ("links", is_linked),
-            ("rows", is_in_a_row),
-            ("prose", is_prose),
-            ("prose outside", is_prose and not is_in_a_row),
-            ("before", not (found["rows"] or is_linked)),
-        ):
-            found[name] += len(text) if counts else 0
-        if node.tag == "h1" and not found["titles"]:
-            found["titles"], found["title's place"] = 1, found["text"]
-        is_near = found["titles"] and found["text"] - found["title's place"] < _NEAR_THE_TITLE
-        if is_near and len(text) < 25 and not is_linked and not (found["rows"] and rows and rows.are_priced):
-            found["prices"] += looks_like_money(text)
-        found["anchors"] += len(href) > 1 and href[0] == "#"
-        found["headings"] += node.tag in ("h2", "h3") and not (
-            is_linked or node.css_first("a:not([href^='#'])")
-        )
-        found["title in a row"] += node.tag == "h1" and is_in_a_row
-        if node.tag in ("button", "input", "a") and not is_in_a_row:
-            found["buttons"] += BUY.begin(attribute(node, "value")) or BUY.begin(node.text().strip()[:40])
-        inner = [child for child in children(node) if child.mem_id in boxes or not layout.is_at_edge(child)]
-        pending += [(child, is_linked, is_in_a_row) for child in reversed(inner)]
-    return found
+def _length(pieces: Iterable[_Piece]) -> int:
+    return sum(len(each.text) for each in pieces)
+
+
+def _has_a_price_by_the_title(pieces: Iterable[_Piece]) -> bool:
+    distance = 0
+    for piece in islice(dropwhile(lambda each: each.node.tag != "h1", pieces), 1, None):
+        distance += len(piece.text)
+        if distance >= _NEAR_THE_TITLE:
+            break
+        if len(piece.text) < 25 and not piece.is_linked and looks_like_money(piece.text):
+            return True
+    return False
+
+
+def _buys(node: LexborNode) -> bool:
+    is_a_control = node.tag in ("button", "input", "a")
+    return is_a_control and (BUY.begin(attribute(node, "value")) or BUY.begin(node.text().strip()[:40]))
 
 
 def _parts_of(rows: Rows) -> list[LexborNode]:
