@@ -32,7 +32,7 @@ from scrapewatch.assist.guess.result import (
     keeping_history,
     no_such_list,
 )
-from scrapewatch.assist.guess.rows import Rows, likely_rows, rows_at
+from scrapewatch.assist.guess.rows import Rows, ranked_rows, rows_at
 from scrapewatch.assist.guess.selectors import most
 from scrapewatch.formats.documents import HtmlDocument
 from scrapewatch.formats.product import Product, extract_product, price_doubts
@@ -45,7 +45,7 @@ from scrapewatch.reading.next_page import PageLinks
 from scrapewatch.reading.weights import chances
 from scrapewatch.sources.locales import check_locale
 
-_CANDIDATES = 10
+_MOST_LISTS = 10
 _SURE_OF_A_KIND = 0.8
 _CERTAIN = 0.98
 _MUCH_PROSE = 0.8
@@ -113,19 +113,19 @@ class Page:
     def _candidates(self) -> list[Rows]:
         if self._hints.rows:
             return list(filter(None, [rows_at(self.root, self._hints.rows)]))
-        return list(islice(likely_rows(self.root, self.pager), _CANDIDATES))
+        return ranked_rows(self.root, self.pager)
 
-    @cached_property
-    def lists(self) -> list[Rows]:
-        """The page's different lists, the likeliest first."""
-        lists: list[Rows] = []
-        for rows in self._candidates:
-            if not any(map(rows.overlaps, lists)):
-                lists.append(rows)
-        return lists
+    def _lists(self, may_overlap: bool = False) -> Iterator[Rows]:
+        """The page's lists, the likeliest first."""
+        given: list[Rows] = []
+        for candidate in self._candidates:
+            is_new = may_overlap or not any(map(candidate.overlaps, given))
+            if is_new and len(given) < _MOST_LISTS and (rows := candidate.selected):
+                given.append(rows)
+                yield rows
 
     def signs(self) -> Signs:
-        rows = next(iter(self.lists), None)
+        rows = next(self._lists(), None)
         product = rest = self._product
         if product and rows and rows.are_priced and sum(bool(row.css_first("h1")) for row in rows.nodes) != 1:
             tree = HtmlDocument(self._response).root
@@ -157,7 +157,7 @@ class Page:
             return shown
         data = self._data
         if hints.list_number and not data:
-            raise no_such_list(hints.list_number, len(self.lists))
+            raise no_such_list(hints.list_number, len(list(self._lists())))
         if not data or (shown and not self._is_outdone(shown, data)):
             return shown
         pages, extent, doubts = paging_of(self.links, [], hints.next_page)
@@ -171,7 +171,7 @@ class Page:
         if "price" in shown.settings["fields"]:
             is_in_doubt = any(doubt.about == "fields.price" for doubt in shown.unsure)
             return is_in_doubt and has_prices and data.rows == shown.rows
-        return not (shown.is_convincing and self.lists[0].is_listing) or (
+        return not (shown.is_convincing and next(self._lists()).is_listing) or (
             has_prices and data.rows >= shown.rows
         )
 
@@ -190,8 +190,9 @@ class Page:
 
     def _shown_listings(self) -> Iterator[Guess]:
         hints, number = self._hints, self._hints.list_number
-        lists = self._candidates if hints.examples else self.lists
-        for rows in self.lists[number - 1 : number] if number else lists:
+        for rows in (
+            islice(self._lists(), number - 1, number) if number else self._lists(bool(hints.examples))
+        ):
             is_in_the_frame = any(box.tag in ("nav", "header", "footer") for box in ancestors(rows.heads[0]))
             if (
                 is_in_the_frame
@@ -234,11 +235,10 @@ class Page:
     def _doubts_about(self, rows: Rows, fields: Fields) -> Iterator[Unsure]:
         if self._hints.list_number or self._hints.examples or self._hints.rows:
             return
-        own = next(number for number, each in enumerate(self.lists, 1) if each.overlaps(rows))
-        rival = next((each for each in self.lists if not each.overlaps(rows)), None)
-        keep = f"`--list {own}` keeps this one"
+        lists = enumerate(self._lists(), 1)
+        keep = f"`--list {next(number for number, each in lists if each.overlaps(rows))}` keeps this one"
+        number, rival = next(lists, (0, None))
         if rival and chances([rows.score, rival.score])[0] < _SURE_OF_A_LIST:
-            number = self.lists.index(rival) + 1
             yield Unsure(
                 f"the page has a second list: {_described(rival)}",
                 f"`--list {number}` takes that one, and {keep}",

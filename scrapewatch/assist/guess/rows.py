@@ -4,7 +4,7 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from heapq import nlargest
 from itertools import islice, pairwise
@@ -188,6 +188,17 @@ class Rows:
             "named as items": first.tag == "article" or bool(_NAMED_AN_ITEM.search(name_words(first))),
         }
 
+    @cached_property
+    def selected(self) -> "Rows | None":
+        """As their selector finds them, if they have one. It takes long to find, so most candidates never get one."""
+        if not (selector := self.selector or _selector_of(self)):
+            return None
+        return replace(
+            self,
+            selector=selector,
+            heads=self.heads if self.has_siblings else _found(self.page.page, selector),
+        )
+
     def overlaps(self, other: "Rows") -> bool:
         """Whether the two are the same list, cut in different ways."""
         return self.reaches_into(other) or other.reaches_into(self)
@@ -203,19 +214,26 @@ def is_a_sentence(text: str) -> bool:
 
 
 def rows_at(page: LexborNode, selector: str) -> Rows | None:
-    heads = list({node.mem_id: node for node in page.css(selector)}.values())
+    heads = _found(page, selector)
     return Rows(_Page(page), heads, selector=selector) if heads else None
 
 
-def likely_rows(page: LexborNode, pager: LexborNode | None = None) -> Iterator[Rows]:
-    """The likeliest first. `pager` is the link to the next page, which tends to stand by the main list."""
+def _found(page: LexborNode, selector: str) -> list[LexborNode]:
+    """A selector with a comma can return a node twice."""
+    return list({node.mem_id: node for node in page.css(selector)}.values())
+
+
+def likely_rows(page: LexborNode) -> Iterator[Rows]:
+    """The likeliest first, each with its selector."""
+    return filter(None, (rows.selected for rows in ranked_rows(page, None)))
+
+
+def ranked_rows(page: LexborNode, pager: LexborNode | None) -> list[Rows]:
+    """`pager` is the link to the next page, which tends to stand by the main list."""
     found = candidates(page, pager)
     for rows, features in found.items():
         rows.score = weights.score(weights.load("lists"), features) + _handiness(rows, found)
-    for rows in sorted(found, key=lambda rows: -rows.score):
-        if selector := _selector_of(rows):
-            heads = rows.heads if rows.has_siblings else page.css(selector)
-            yield Rows(rows.page, heads, rows.has_siblings, selector, rows.score, rows.is_paged)
+    return sorted(found, key=lambda rows: -rows.score)
 
 
 def candidates(root: LexborNode, pager: LexborNode | None) -> dict[Rows, weights.Features]:
