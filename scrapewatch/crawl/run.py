@@ -9,6 +9,7 @@ from scrapewatch.crawl.credentials import Credentials
 from scrapewatch.crawl.pages import PageReader
 from scrapewatch.crawl.visitor import Visitor
 from scrapewatch.diff.streams import Stored
+from scrapewatch.formats.documents import Clue
 from scrapewatch.formats.rows import Memory, ParsedRow
 from scrapewatch.history.findings import Findings
 from scrapewatch.history.past import Past
@@ -48,7 +49,17 @@ class SourceRun(ExitStack):
             lambda items: map(self.stored_row, self.past.items_with(items)),
             self._masked if self.source.has_secrets else None,
             self.context.now,
+            self._last_clues,
         )
+
+    def _last_clues(self, url: str) -> set[Clue]:
+        """A source's only file is the same one wherever its address leads."""
+        is_only_file = self.has_same_scope and len(self.source.start_urls) == 1
+        return {clue for at, clue in self._clues_by_url if is_only_file or at == url}
+
+    @cached_property
+    def _clues_by_url(self) -> list[tuple[str | None, Clue]]:
+        return [(visit.url, clue) for visit in self.past.visits() for clue in visit.clues]
 
     @cached_property
     def may_keep_rows(self) -> bool:

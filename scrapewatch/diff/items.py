@@ -33,6 +33,7 @@ class Update(Struct, gc=False):
     digest: int | None = None
     reread: tuple[str, ...] = ()
     """The columns that differ by our own doing."""
+    outdated: str | None = None
 
 
 class SpotCheck(Struct, frozen=True):
@@ -99,6 +100,8 @@ class Differ:
         ours = self._spot_check.reread.get(new.key, {})
         if have_one_origin(old, new):
             ours = self._reread(before, after)
+        if old.outdated:
+            ours = ours | {name: after.get(name) for name in from_json(old.outdated)}
         update.reread = tuple(ours)
         update.changes, reported = self._compare(before | reported | ours, after)
         update.reported = to_json(reported) if reported else None
@@ -116,18 +119,29 @@ class Differ:
         }
 
     def _unchecked(self, old: Stored) -> Update | None:
-        return Update(old.key, old, "unchecked", old.data, old.reported) if old.state == "seen" else None
+        outdated = self._outdated(old)
+        if old.state != "seen" and outdated == old.outdated:
+            return None
+        state: ItemState = "gone" if old.state == "gone" else "unchecked"
+        return Update(old.key, old, state, old.data, old.reported, outdated=outdated)
+
+    def _outdated(self, old: Stored) -> str | None:
+        """An item that is not seen on the night of an edit takes the edit when it is next seen."""
+        names = {*from_json(old.outdated or "[]"), *self._edit.adopted}
+        return to_json(sorted(names)) if names and old.data else None
 
     def _absent(self, old: Stored) -> Update | None:
         source, edit = self._source, self._edit
         kept = old.data if source.keep and not edit.rekeyed else None
-        if old.state == "gone" and old.data == kept:
+        outdated = self._outdated(old) if kept else None
+        if old.state == "gone" and (old.data, old.outdated) == (kept, outdated):
             return None
         is_removed = source.policy.is_removed(is_known_to_be_gone=old.key in self._spot_check.gone)
         is_our_doing = edit.baseline or edit.rescoped
         changes = [] if is_our_doing or not is_removed or old.state == "gone" else [_REMOVED]
         forget = source.keep is False and not edit.baseline and not edit.rescoped
-        return Update(old.key, old, "gone", kept, old.reported if kept else None, changes, [], forget)
+        reported = old.reported if kept else None
+        return Update(old.key, old, "gone", kept, reported, changes, [], forget, outdated=outdated)
 
     def _points(self, row: Row) -> list[Point]:
         return points_of(row, self._source.tracked, self._fields)

@@ -21,6 +21,8 @@ class Stored(Struct, gc=False):
     method: int | None = None
     """The `Shape.method` that they were read by."""
     reader: int = 0
+    outdated: str | None = None
+    """JSON: the columns that an edit changed while the item was not seen."""
 
 
 class Seen(Struct, gc=False, order=True):

@@ -27,8 +27,10 @@ _CODE_AND_TOKEN_TAGS = re.compile(rf"<(?:{_CODE}|{_TOKEN_TAG}|!--[^<>]*-->)", re
 _UNNAMED_CODE_AND_TOKEN_TAGS = re.compile(
     rf"<(?!s[ct][^<>]*\b(?:id|class|json|data)\b)(?:{_CODE}|{_TOKEN_TAG}|!--[^<>]*-->)", re.IGNORECASE
 )
+# "annonce" is a word, and "wpnonce" is not. A pattern that starts with plain letters is found much faster.
+_NONCE = r"nonce(?:(?<![a-zA-Zé]nonce)|(?<=wpnonce))"
 _TOKEN_VALUES = [
-    re.compile(rf"{name}[\w-]{{0,10}}=\"?[\w+/=%-]{{8,}}", re.ASCII) for name in ("nonce", "csrf", "xsrf")
+    re.compile(rf"{name}[\w-]{{0,10}}=\"?[\w+/=%-]{{8,}}", re.ASCII) for name in (_NONCE, "csrf", "xsrf")
 ]
 _NAMES_NOISE = re.compile(r"\b(script|style|meta|comment)\b|nonce|srf|token", re.IGNORECASE)
 

@@ -4,7 +4,7 @@ import json
 import re
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from decimal import Decimal
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -42,6 +42,8 @@ _NEED_NO_END_TAG = frozenset(
 _DISPLAYED_ATTRIBUTES = ("title", "alt", "aria-label")
 _split = cache(split_selector)
 _xpath_in = cache(xpath_in)
+Clue = tuple[str, str]
+"""A column, and its decimal mark or the place of its dates' day."""
 
 
 class Found(msgspec.Struct, gc=False):
@@ -102,6 +104,14 @@ class Document(ABC):
     def context(self) -> object:
         """What else decides how its rows are read, such as a table's header."""
         return None
+
+    def clues(self) -> set[Clue]:
+        """What some of its rows have told about how to read the others."""
+        return set()
+
+    def assume(self, clues: Collection[Clue]) -> None:
+        """The last run's clues, for where the rows that gave them are gone."""
+        return
 
     def link(self, selector: str) -> list[Found]:
         return self.values(self.root, selector, "text", False)

@@ -1,8 +1,8 @@
 """A page to its rows, by a source's selectors."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from decimal import Decimal
 from html import unescape
@@ -10,7 +10,7 @@ from itertools import chain
 from typing import Any
 
 from scrapewatch.formats.digests import digest_of, digests_of
-from scrapewatch.formats.documents import Batch, Document, Found, joined
+from scrapewatch.formats.documents import Batch, Clue, Document, Found, joined
 from scrapewatch.formats.fields import PageContext, convert
 from scrapewatch.formats.script_links import ScriptSign
 from scrapewatch.model.errors import UnreadableValueError
@@ -64,6 +64,8 @@ class Memory:
     """A short secret could be guessed from a digest that covers it."""
     now: datetime | None = None
     """The run's time, by which a sale is on or over."""
+    clues: Callable[[str], set[Clue]] = lambda url: set()
+    """Those by which a file's stored items were read."""
 
     def digests(self, texts: Sequence[bytes], seed: int) -> list[int]:
         return digests_of(map(self.mask, texts) if self.mask else texts, seed)
@@ -105,6 +107,7 @@ class ParsedPage:
     """Whether it lacks a last line break, in a format that has no other end mark."""
     lines: Sequence[Line] = ()
     """Of a text, its lines, with the asides among them."""
+    clues: Collection[Clue] = ()
 
 
 class Reader:
@@ -201,6 +204,11 @@ class Reader:
         """Without a memory, rows get no digest."""
         selector = self._source.rows or ""
         self._now = memory.now if memory else None
+        if memory:
+            self.document.assume(earlier := memory.clues(self._response.url))
+            if self.document.clues() != earlier:
+                # The same lines may mean other values now. Their digests will show that this is no news.
+                memory = replace(memory, items={})
         selectors = tuple(each for spec in self._source.fields.values() for each in spec.selectors)
         batches = self.document.batches(selector, selectors)
         found = (self._read_batch(batch, memory) for batch in batches)
@@ -208,7 +216,8 @@ class Reader:
         if self.document.is_long:
             first = next(filter(None, found), [])
             later = chain([first[_FIRST_ROWS:]], found)
-            return ParsedPage(memory.recalled(first[:_FIRST_ROWS]), later=LaterRows(later, memory))
+            readings = memory.recalled(first[:_FIRST_ROWS])
+            return ParsedPage(readings, later=LaterRows(later, memory), clues=self.document.clues())
         readings = memory.recalled(list(chain.from_iterable(found)))
         # On a site of classified ads, every row says that it is one.
         if all(reading.is_advertisement for reading in readings):
@@ -222,6 +231,7 @@ class Reader:
             self.document.heading(),
             next_by_script=self._next_by_script(),
             skipped=self.document.skipped,
+            clues=self.document.clues(),
         )
 
     def _read_batch(self, batch: Batch, memory: Memory | None) -> list[ParsedRow | int]:

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from functools import cache, cached_property, partial
@@ -12,7 +12,7 @@ from statistics import mode
 from typing import Any
 
 from scrapewatch.formats.base import Format
-from scrapewatch.formats.documents import Batch, Document, Found
+from scrapewatch.formats.documents import Batch, Clue, Document, Found
 from scrapewatch.formats.json import is_json
 from scrapewatch.formats.markup import root_name
 from scrapewatch.formats.rows import Memory, ParsedPage
@@ -91,7 +91,7 @@ class Table(Document):
         self._names = list(map(column_name, header.line.cells))
         self._labels = _labels(header.line.cells)
         self._column = cache(self._find_column)
-        self._clues = cache(self._find_clues)
+        self._found_clues: dict[tuple[int, Callable[[str], str]], set[str]] = {}
         self._last_header_line = _last_header_line(header)
         self._first_items = list(filter(self._is_item, header.under))
         self._usual_length = mode([len(self._names), *(len(line.cells) for line in self._first_items)])
@@ -115,13 +115,22 @@ class Table(Document):
         return (Batch(each.texts, partial(self._row, each)) for each in self._sheet.batches())
 
     def context(self) -> object:
-        """The clues are those of the first lines. Later ones settle only what would else be unreadable."""
-        clues: list[list[str]] = []
+        return self._labels, self._sheet.separator, self._sheet.counts_from_1904
+
+    def assume(self, clues: Collection[Clue]) -> None:
+        """The first lines have the last word."""
         for spec in (each for each in self._fields if each.type in ("date", *NUMERIC_TYPES)):
-            clue = _day_place if spec.type == "date" else _decimal_mark
-            columns = map(self._column, filter(None, [spec.select, spec.sale]))
-            clues += (sorted(_clues_in(self._first_items, column, clue)) for column in columns)
-        return self._labels, self._sheet.separator, self._sheet.counts_from_1904, clues
+            kind = _day_place if spec.type == "date" else _decimal_mark
+            for column in map(self._column, filter(None, [spec.select, spec.sale])):
+                if column is None:
+                    continue
+                earlier = {clue for label, clue in clues if label == self._labels[column]} & _CLUES[kind]
+                if found := _clues_in(self._first_items, column, kind) or earlier:
+                    self._found_clues[column, kind] = found
+
+    def clues(self) -> set[Clue]:
+        found = self._found_clues.items()
+        return {(self._labels[column], clue) for (column, _), clues in found for clue in clues}
 
     def columns(self) -> list[Column]:
         found = list(islice(self.each_row(), MOST_RECORDS))
@@ -292,10 +301,13 @@ class Table(Document):
             )
         return Found(cell, False)
 
-    def _find_clues(self, column: int, clue: Callable[[str], str]) -> set[str]:
-        """Those of the first lines or, if these have none, of all."""
-        later = (row for row in self.each_row() if isinstance(row, Line))
-        return _clues_in(self._first_items, column, clue) or _clues_in(later, column, clue)
+    def _clues(self, column: int, kind: Callable[[str], str]) -> set[str]:
+        """Those of the first lines or, if these have none, of the last run or of all lines."""
+        if (column, kind) not in self._found_clues:
+            later = (row for row in self.each_row() if isinstance(row, Line))
+            found = _clues_in(self._first_items, column, kind) or _clues_in(later, column, kind)
+            self._found_clues[column, kind] = found
+        return self._found_clues[column, kind]
 
 
 def _clues_in(lines: Iterable[Line], column: int | None, clue: Callable[[str], str]) -> set[str]:
@@ -312,6 +324,9 @@ def _day_place(cell: str) -> str:
     if not (found := _DATE_IN_DIGITS.fullmatch(cell)) or max(int(found[1]), int(found[2])) <= _MONTHS:
         return ""
     return "first" if int(found[1]) > _MONTHS else "second"
+
+
+_CLUES = {_decimal_mark: {".", ","}, _day_place: {"first", "second"}}
 
 
 def _shape(cell: str) -> str:

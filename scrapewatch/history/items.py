@@ -21,7 +21,7 @@ _NEW_ITEM = (
 _CHANGED_ITEM = """
 UPDATE items SET state = ?1, version = ?2, reported = ?3,
                  last_seen = CASE WHEN ?1 != 'seen' THEN coalesce(last_seen, ?4) END,
-                 digest = ?6, method = ?7, reader = ?8
+                 digest = ?6, method = ?7, reader = ?8, outdated = ?9
 WHERE id = ?5
 """
 _NEW_STATE = "INSERT INTO states VALUES (?, ?, ?)"
@@ -86,9 +86,8 @@ class ItemWriter:
             self._pending[_NEW_STATE].append((old.id, self._run, update.state))
         if update.forget_points:
             self._pending[_FORGET_POINTS].append((old.id,))
-        self._pending[_CHANGED_ITEM].append(
-            (update.state, version, update.reported, self._last_good_run, old.id, *self._origin(update))
-        )
+        values = (update.state, version, update.reported, self._last_good_run, old.id)
+        self._pending[_CHANGED_ITEM].append((*values, *self._origin(update), update.outdated))
         return old.id
 
     def _origin(self, update: Update) -> tuple[int | None, int | None, int]:

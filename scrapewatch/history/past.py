@@ -20,7 +20,8 @@ from scrapewatch.sources.shape import Shape
 
 _BATCH = 2000
 _STORED = """
-SELECT items.key, versions.data, items.state, items.reported, items.id, items.version, digest, method, reader
+SELECT items.key, versions.data, items.state, items.reported, items.id, items.version,
+       digest, method, reader, outdated
 FROM items LEFT JOIN versions ON versions.id = items.version
 """
 _ITEMS = f"{_STORED} WHERE items.source = ? AND items.key > ? ORDER BY items.key LIMIT ?"

@@ -17,6 +17,7 @@ from scrapewatch.history.past import Past
 from scrapewatch.history.retention import Pruner
 from scrapewatch.history.runs import RunWriter
 from scrapewatch.nightly.alerting import Before, queue_alerts
+from scrapewatch.nightly.managing import follow_former_sources
 from scrapewatch.project import Project
 from scrapewatch.sources.policy import TEXTS
 from scrapewatch.sources.settings import Settings
@@ -33,6 +34,8 @@ def commit(
             with closing(crawl.stage):
                 source = _record(run, project.settings, crawl)
             pruner.prune(source, crawl.source.policy is TEXTS)
+        # A source that has just started under a removed one's name is its own from now on, however it is edited.
+        follow_former_sources(project, history)
         if not project.settings.compare:
             return [], []
         # The matcher takes long to import, and most projects compare nothing.

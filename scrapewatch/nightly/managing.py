@@ -7,6 +7,7 @@ from itertools import chain, count
 from pathlib import Path
 
 from scrapewatch.history import History, catalogue
+from scrapewatch.history.past import Past
 from scrapewatch.history.safeguards import protect_published_copy
 from scrapewatch.model.errors import SettingsError
 from scrapewatch.model.file_errors import writing
@@ -33,14 +34,16 @@ def follow_former_sources(project: Project, history: History) -> None:
 
 
 def _take_up_name(project: Project, history: History, name: str) -> None:
-    """A source that has a removed one's name continues its history only at the same address."""
+    """A source that has a removed one's name continues its history only if they share an address."""
     if (address := catalogue.last_address(history, name)) is None:
         return
     try:
         (source,) = project.sources([name])
     except SettingsError:
         return  # It will not run either.
-    if any(is_same_address(address, shown_url(url), Same.PAGE) for url in source.start_urls):
+    urls = set(map(shown_url, source.start_urls))
+    has_known_page = any(visit.url in urls for visit in Past(history, name).walk())
+    if has_known_page or any(is_same_address(address, url, Same.PAGE) for url in urls):
         catalogue.resume(history, name)
     else:
         catalogue.free_name(history, name)

@@ -60,6 +60,7 @@ def shape_of(source: Source, found: Iterable[str] = ()) -> Shape:
     columns: dict[str, str] = {}
     readings: dict[str, str] = {}
     options = [said] if source.options and (said := _said(source.options)) else []
+    options += [source.encoding] if source.encoding else []
     for name, spec in _with_undeclared(source, list(found)).items():
         reading = digest(_said(spec, _HOW_A_FIELD_IS_COMPARED), source.locale, source.code_digest, *options)
         columns[name], readings[name] = "list" if spec.many or spec.fields else spec.type, reading
@@ -103,7 +104,7 @@ def _with_undeclared(source: Source, found: list[str]) -> Mapping[str, FieldSpec
 
 def _method(source: Source, readings: Mapping[str, str]) -> int:
     said = source.model_dump(
-        mode="json", exclude_defaults=True, include={"format", "encoding", "key", "fingerprint", "fields"}
+        mode="json", exclude_defaults=True, include={"format", "key", "fingerprint", "fields"}
     )
     return int(digest(said, readings, READER_VERSION)[:7], 16)
 
