@@ -15,13 +15,16 @@ from scrapewatch.fetch.installed import installed_browser
 
 _OF_THE_JOB = ("GITHUB_", "PYTEST_ADDOPTS", "SCRAPEWATCH_SAVE_PAGES", "SCRAPEWATCH_SMTP_URL")
 
-# `--quick` leaves these out: they need a browser or PostgreSQL, or they start many processes.
+# `--quick` leaves these out: they need a browser or PostgreSQL, start many processes, or play many nights.
+_SLOW_INTEGRATION = """
+    add_doubts add_shop commands copies details durability editor_routes gate_faults gate_pages import_watches_the_same
+    long_files nothing_older_replaces_newer packaging repair report_of_a_day report_reuse restore retention
+    shop_statuses sitemap_sources testing triage_command workflow_*
+"""
 _SLOW_FILES = (
     "browser/*",
-    *(
-        f"integration/test_{name}.py"
-        for name in ("commands", "durability", "packaging", "triage_command", "workflow_*")
-    ),
+    "releases/*",
+    *(f"integration/test_{name}.py" for name in _SLOW_INTEGRATION.split()),
     *(f"tracker/test_{name}.py" for name in ("commands", "crashes", "extension*", "fleet", "openapi")),
 )
 _SLOW_PARTS = {"playwright", "postgresql"}

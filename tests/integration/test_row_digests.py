@@ -109,7 +109,7 @@ link = {{ select = "{link}", type = "url" }}
         )
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in (1, 2))])
 @pytest.mark.parametrize("format", FIELDS)
 def test_the_short_way_and_the_long_way_store_the_same_history(
     site, tmp_path, monkeypatch, rows_read, format, seed
