@@ -213,6 +213,7 @@ class PageReader:
             abrupt=listing.ends_abruptly,
             landing="" if path_of(response.url) == path_of(request.url) else digest(path_of(response.url)),
             words=self._notices(listing),
+            reports_error=listing.reports_error,
             clues=tuple(sorted(listing.clues)),
             made=round(self._context.now.timestamp() - self._age(response)),
             age=round(self._age(response)),

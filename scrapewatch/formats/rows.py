@@ -108,6 +108,7 @@ class ParsedPage:
     lines: Sequence[Line] = ()
     """Of a text, its lines, with the asides among them."""
     clues: Collection[Clue] = ()
+    reports_error: bool = False
 
 
 class Reader:
@@ -232,6 +233,7 @@ class Reader:
             next_by_script=self._next_by_script(),
             skipped=self.document.skipped,
             clues=self.document.clues(),
+            reports_error=self.document.reports_error(),
         )
 
     def _read_batch(self, batch: Batch, memory: Memory | None) -> list[ParsedRow | int]:

@@ -13,6 +13,7 @@ CHECKS: tuple[Check, ...] = (
     objections.collapsed_fields,
     objections.uncompared_losses,
     objections.capped_results,
+    pages.partial_answers,
     pages.old_copies,
     pages.new_redirects,
     pages.other_pages,

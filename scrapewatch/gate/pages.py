@@ -28,6 +28,15 @@ def old_copies(evidence: Evidence) -> Iterator[Doubt]:
             yield Doubt("old copy", Group("any", position), reason, Patience.UNTIL_PROVEN, (MISSING,))
 
 
+def partial_answers(evidence: Evidence) -> Iterator[Doubt]:
+    """An API that timed out, or lost one of its services, answers with what it has and says so."""
+    for position, place in evidence.places.items():
+        now, last = place.visit, place.last_visit
+        if now and now.reports_error and not (last and last.reports_error):
+            reason = f"{place.url} reports an error beside its rows, so they may be incomplete"
+            yield Doubt("partial answer", Group("any", position), reason, also=(MISSING,))
+
+
 def new_redirects(evidence: Evidence) -> Iterator[Doubt]:
     for position, place in evidence.places.items():
         now, last = place.visit, place.last_visit

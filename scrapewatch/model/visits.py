@@ -58,6 +58,8 @@ class Visit(msgspec.Struct, frozen=True, omit_defaults=True):
     """If it was redirected to another path, a digest of that."""
     words: tuple[str, ...] = ()
     """Words in its heading, such as "maintenance", that would otherwise mark an obstacle."""
+    reports_error: bool = False
+    """The answer said that it failed, at least in part."""
     clues: tuple[tuple[str, str], ...] = ()
     """Of a table, how its columns showed that they write numbers and dates."""
     made: int = 0
