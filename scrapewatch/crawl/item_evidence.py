@@ -6,8 +6,8 @@ from scrapewatch.crawl.run import SourceRun
 from scrapewatch.fetch.statuses import GONE
 from scrapewatch.formats import format_of
 from scrapewatch.formats.documents import HtmlDocument
-from scrapewatch.gate.groups import Difference
-from scrapewatch.gate.item_pages import LABELS, ItemPageFacts
+from scrapewatch.gate.groups import LABELS, Difference
+from scrapewatch.gate.item_pages import ItemPageFacts
 from scrapewatch.model.errors import FailureError
 from scrapewatch.model.urls import is_web_url
 from scrapewatch.model.values import Row, from_json
@@ -20,6 +20,11 @@ from scrapewatch.sources.source import Source
 MOST_PAGES_A_RUN = 16
 _LINKS = ("url", "link", "href")
 _PICTURE = re.compile(r"im(a)?g|photo|picture|thumb|logo|icon")
+_ACTS = re.compile(
+    r"(?<![a-z])(add.?to.?(cart|basket|bag|wishlist)|(log|sign).?out|unsubscribe)(?![a-z])"
+    r"|[/=](cart|basket|wishlist|checkout|vote)(/|\?|&|\.\w+|$)",
+    re.IGNORECASE,
+)
 _UNKNOWN = ItemPageFacts()
 
 
@@ -79,7 +84,11 @@ def _link_of(source: Source, row: Row) -> str | None:
     """The address of the row's own page."""
     links = [name for name, spec in source.fields.items() if spec.type == "url" and not _PICTURE.search(name)]
     names = [*([source.detail.link] if source.detail else []), *source.key, *_LINKS, *links]
-    return next((link for name in names if isinstance(link := row.get(name), str) and is_web_url(link)), None)
+    for link in map(row.get, names):
+        # To ask for a link such as /cart?add=7 would do something on the site.
+        if isinstance(link, str) and is_web_url(link) and not _ACTS.search(link):
+            return link
+    return None
 
 
 def _names_the_item(heading: str, product_name: str, row: Row) -> bool | None:

@@ -20,6 +20,7 @@ CHECKS: tuple[Check, ...] = (
     pages.cut_files,
     removals.whole_walk,
     values.new_currencies,
+    values.new_names,
     values.steep_moves,
     values.moves_in_step,
     values.undone_changes,
@@ -32,7 +33,5 @@ _OWN_CHECKS: dict[Policy, Check] = {TEXTS: pages.replaced_texts, CELLS: objectio
 def examine(evidence: Evidence) -> tuple[list[Objection], list[Doubt]]:
     checks = (*CHECKS, _OWN_CHECKS.get(evidence.source.policy, values.shared_values))
     found = [each for check in checks for each in check(evidence)]
-    return (
-        [each for each in found if isinstance(each, Objection)],
-        [each for each in found if isinstance(each, Doubt)],
-    )
+    doubts = [each for each in found if isinstance(each, Doubt)]
+    return [each for each in found if isinstance(each, Objection)], doubts

@@ -51,12 +51,9 @@ class Place:
     """Whether it still lists any of the items that it listed last time."""
 
     @property
-    def frame(self) -> Frame | None:
-        return self.visit.frame if self.visit else None
-
-    @property
-    def last_frame(self) -> Frame | None:
-        return self.last_visit.frame if self.last_visit else None
+    def frames(self) -> tuple[Frame | None, Frame | None]:
+        """The last one, and tonight's."""
+        return self.last_visit.frame if self.last_visit else None, self.visit.frame if self.visit else None
 
 
 @dataclass(frozen=True)

@@ -15,25 +15,15 @@ from scrapewatch.sources.fields import FieldSpec
 from scrapewatch.values.stock import read_stock
 
 _STOCK = re.compile(r"(?P<no>sold_?out|out_of_stock|unavailable)|stock|availab")
+LABELS = ("name", "title")
 _MOST_GROUPS = 100_000
 _LONGEST_VALUE = 200
 ZERO, RESCALED = "became zero", "moved their decimal point"
 _STEEP_RISE = 10
 _MISPLACED_POINT = {Decimal(10) ** power for power in (-3, -2, 2, 3)}
 
-Trait = Literal[
-    "any",
-    "item",
-    "missing",
-    "still missing",
-    "arrived",
-    "undone",
-    "value",
-    "unpriced",
-    "currency",
-    "move",
-    "steep",
-]
+_Presence = Literal["any", "item", "missing", "still missing", "arrived", "undone"]
+Trait = _Presence | Literal["value", "unpriced", "currency", "move", "steep", "renamed", "recoded"]
 
 
 class Group(NamedTuple):
@@ -82,6 +72,9 @@ def traits_of(
             yield Group("unpriced", None, name)
         if name not in currencies and len(value := to_json(after.get(name))) <= _LONGEST_VALUE:
             yield Group("value", None, name, value)
+    replaced = {name for name in changed if before.get(name) and after.get(name)}
+    if replaced & {*LABELS}:
+        yield Group("recoded" if replaced & {"sku", "gtin"} else "renamed")
     old = {point.series: point for point in points_of(before, names, fields)}
     for point in points_of(after, names, fields):
         earlier = old.get(point.series)

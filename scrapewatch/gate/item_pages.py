@@ -3,11 +3,9 @@
 from dataclasses import dataclass
 from decimal import Decimal
 
-from scrapewatch.gate.groups import Difference, in_stock
+from scrapewatch.gate.groups import LABELS, Difference, in_stock
 from scrapewatch.model.urls import is_web_url
 from scrapewatch.model.values import Row, currency_column
-
-LABELS = ("name", "title")
 
 
 @dataclass(frozen=True)
@@ -41,6 +39,7 @@ def agrees(difference: Difference, page: ItemPageFacts, field: str = "") -> bool
     if prices:
         name = "price" if "price" in prices else prices[0]
         answers[name] = _price_agrees(name, before, after, page)
+        field = field or (name if before.get(name) != after[name] else "")
     if False in answers.values():
         return False
     return answers.get(field) if field else any(answers.values()) or None

@@ -35,9 +35,7 @@ def collapsed_fields(evidence: Evidence) -> Iterator[Objection]:
     if not before:
         return
     # An empty cell has no values, and that is its news.
-    rows_now, rows_before = (
-        (now.occupied, before.occupied) if source.policy is CELLS else (now.rows, before.rows)
-    )
+    rows_now, rows_before = (each.occupied if source.policy is CELLS else each.rows for each in (now, before))
     currencies = set(map(currency_column, before.filled))
     has_one_template = source.plan.finds_items or source.policy is CELLS
     for name, had in before.filled.items():
@@ -55,13 +53,9 @@ def collapsed_fields(evidence: Evidence) -> Iterator[Objection]:
 
 
 def empty_grid(evidence: Evidence) -> Iterator[Objection]:
-    expect, had = evidence.source.expect, evidence.before.occupied if evidence.before else 0
-    if (
-        evidence.complete
-        and had > expect.max_drop_rows
-        and not evidence.coverage.occupied
-        and not expect.empty
-    ):
+    expect, now = evidence.source.expect, evidence.coverage
+    had = evidence.before.occupied if evidence.before and evidence.complete else 0
+    if had > expect.max_drop_rows and not now.occupied and not expect.empty:
         yield Objection("all cells are empty now; check `rows`, or set `expect.empty`")
 
 

@@ -10,6 +10,7 @@ from scrapewatch.model.frames import Likeness, likeness, may_be_emptied
 from scrapewatch.model.values import digest
 from scrapewatch.reading.page import alarming_words
 
+OLD_COPY = "old copy"
 SECONDS_AN_HOUR = 3600
 _A_SENTENCE_OR_TWO = 150
 _A_FEW_LINES = 300
@@ -25,7 +26,7 @@ def old_copies(evidence: Evidence) -> Iterator[Doubt]:
         # By `made` alone, every page would look old after our own clock was set back.
         if (hours := min(last.made - now.made, now.age - last.age) / SECONDS_AN_HOUR) > 1:
             reason = f"a cache served a copy of {place.url} that is {hours:,.0f} h older than the last one"
-            yield Doubt("old copy", Group("any", position), reason, Patience.UNTIL_PROVEN, (MISSING,))
+            yield Doubt(OLD_COPY, Group("any", position), reason, Patience.UNTIL_PROVEN, (MISSING,))
 
 
 def partial_answers(evidence: Evidence) -> Iterator[Doubt]:
@@ -65,7 +66,7 @@ def other_pages(evidence: Evidence) -> Iterator[Doubt | Objection]:
             yield from _empty_page(evidence, place)
             continue
         words = [word for word in now.words if not (last and word in last.words)]
-        is_changed = place.last_frame and likeness(place.last_frame, now.frame) is not Likeness.SAME_PAGE
+        is_changed = last and last.frame and likeness(*place.frames) is not Likeness.SAME_PAGE
         if words or (is_changed and place.last_rows - place.rows > max(FEW, place.rows)):
             how = f'says "{words[0]}"' if words else "is another page now"
             reason = f"{place.url} {how}, so its rows may be suggestions"
@@ -74,7 +75,7 @@ def other_pages(evidence: Evidence) -> Iterator[Doubt | Objection]:
 
 def _empty_page(evidence: Evidence, place: Place) -> Iterator[Doubt | Objection]:
     """An empty list and an error within the page look alike, so the list must have been short, or its page say so."""
-    expect, last, now = evidence.source.expect, place.last_frame, place.frame
+    expect, (last, now) = evidence.source.expect, place.frames
     is_own = may_be_emptied(last, now, is_expected=not expect.min_rows)
     if expect.empty or not place.last_visit or (is_own and not expect.min_rows):
         return
@@ -114,9 +115,9 @@ def _replaced_text(evidence: Evidence, key: str, old: str, new: str) -> Iterator
     has_shrunk = len(old) - len(new) > max(int(allowed), _A_SENTENCE_OR_TWO)
     if allowed >= len(old) or not (has_shrunk or is_replaced(old, new)):
         return
-    page, is_short = likeness(place.last_frame, place.frame), len(new) <= LONGEST_OBSTACLE
-    was_document = len(old) > _LONGEST_ANNOUNCEMENT
-    if place.frame and not place.last_frame and (not place.last_visit or place.last_visit.closed):
+    (last, now), page = place.frames, likeness(*place.frames)
+    was_document, is_short = len(old) > _LONGEST_ANNOUNCEMENT, len(new) <= LONGEST_OBSTACLE
+    if now and not last and (not place.last_visit or place.last_visit.closed):
         # The page's frame was not kept, so a document's first line must stand for its heading.
         page = Likeness.SAME_SITE if was_document and not new.startswith(old[:10]) else Likeness.SAME_PAGE
     is_alarming = is_short and not {*alarming_words(new)} <= {*alarming_words(old)}

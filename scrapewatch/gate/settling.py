@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from scrapewatch.gate.evidence import FEW, THIRD_RUN, Doubt, Evidence, Patience
 from scrapewatch.gate.groups import Difference, Group, item
 from scrapewatch.gate.item_pages import ItemPageFacts, agrees
+from scrapewatch.gate.pages import OLD_COPY
 from scrapewatch.model.doubts import DoubtedItem, DoubtRecord, Outcome
 from scrapewatch.model.values import digest
 from scrapewatch.model.wording import counted
@@ -80,7 +81,9 @@ class _Case:
         return not left
 
     def withholds(self, difference: Difference, covering: Sequence["_Case"]) -> bool:
-        if not (self.record and self.record.is_open) or self.answers.get(difference.key):
+        # An item's own page frees it, unless it is under a further doubt that the page was not asked about.
+        is_alone = not difference.after or not any(each.doubt.patience for each in covering if each != self)
+        if not (self.record and self.record.is_open) or (self.answers.get(difference.key) and is_alone):
             return False
         return self.is_contradicted or not self.has_waited(difference, covering)
 
@@ -154,7 +157,7 @@ def _outcome(case: _Case, is_usual: bool) -> tuple[Outcome, str] | None:
     if is_usual and not against:
         return None
     # An old copy has true and false changes side by side, so a sample cannot speak for the rest.
-    needed = case.overlaps.total() if patience is Patience.UNTIL_PROVEN else len(answers) // 2 + 1
+    needed = case.overlaps.total() if case.doubt.trouble == OLD_COPY else len(answers) // 2 + 1
     if agreeing >= needed and False not in answers:
         return "confirmed", f"{agreeing} {pages} showed it too"
     if patience > THIRD_RUN:

@@ -82,7 +82,8 @@ def new_currencies(evidence: Evidence) -> Iterator[Doubt]:
     """A shop that takes us for a visitor from abroad shows other prices, but has changed none."""
     doubts = []
     for group in _widest_first(evidence, "currency"):
-        if (size := evidence.sizes[group]) > FEW or size >= max(2, evidence.rows_in(group) / 2):
+        least = max(min(2, evidence.coverage.rows), evidence.rows_in(group) / 2)
+        if (size := evidence.sizes[group]) > FEW or size >= least:
             reason = f"{size:,} prices{evidence.where(group)} are now in {group.value}"
             doubts.append(Doubt(f"currency {group.value}", group, reason, also=_arrivals(group)))
     return _most_telling(doubts)
@@ -113,6 +114,15 @@ def moves_in_step(evidence: Evidence) -> Iterator[Doubt]:
             reason = f"{size:,} prices{evidence.where(group)} {group.value} at once"
             doubts.append(Doubt(f"in step {group.value}", group, reason, Patience.AT_ONCE, _arrivals(group)))
     return _most_telling(doubts)
+
+
+def new_names(evidence: Evidence) -> Iterator[Doubt]:
+    """A site can answer in another language for a night, or with another article at a product's address."""
+    size, rows = evidence.sizes[Group("renamed")], evidence.coverage.rows
+    if size > FEW and size >= rows * _NEARLY_ALL:
+        yield Doubt("renamed", Group("renamed"), f"{size:,} of {rows:,} items have other names")
+    if evidence.sizes[Group("recoded")] and not evidence.source.plan.finds_items:
+        yield Doubt("another article", Group("recoded"), "a page shows a product of another name and code")
 
 
 def undone_changes(evidence: Evidence) -> Iterator[Doubt]:

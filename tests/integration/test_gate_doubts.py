@@ -1,6 +1,7 @@
 """Pages that are well formed and wrong: a doubt costs only its items, and evidence or time settles it."""
 
 import copy
+import json
 import re
 
 import pytest
@@ -64,6 +65,49 @@ def test_a_sold_out_item_shares_the_doubt_about_a_page_without_prices(unlinked, 
     unlinked.items["015"]["stock"] = "Sold out"
     unlinked.distort(lambda page: page.replace('"price"', '"cost"'), [2])
     assert (scratch.night().status, scratch.changes()) == ("held", [])
+
+
+def test_an_own_page_that_confirms_the_stock_does_not_free_a_price_from_abroad(linked, scratch):
+    linked.items["015"]["stock"] = "Sold out"
+    linked.site.routes["/eu"] = FAULTS["another currency"](linked.page(2))
+    linked.answer(2, redirect("/eu"))
+    linked.site.routes |= {f"/item/{sku}": html("") for sku in linked.items if sku != "015"}
+    for _ in range(2):
+        assert scratch.night().changes == 0
+
+
+def test_own_pages_confirm_a_clear_out_although_the_total_lags(linked, scratch):
+    linked.define(tables='[expect]\ntotal = ".total"')
+    scratch.night()
+    linked.remove(*range(2, 42, 2))
+    linked.distort(lambda page: page.replace("30 items", "31 items"))
+    assert scratch.night().changes == 20
+
+
+def test_names_in_another_language_for_one_night(unlinked, scratch):
+    unlinked.distort(lambda page: page.replace("Item ", "Artikel "))
+    assert (scratch.night().changes, unlinked.doubts()) == (0, [("waiting", 50)])
+
+
+@pytest.mark.parametrize("other", [("Descaler", "D-4", "GBP"), ("Kettle", "K-1", "USD")])
+def test_a_products_address_that_shows_another_article_or_currency_waits(site, scratch, other):
+    def show(name, sku, currency, price):
+        offer = {"@type": "Offer", "price": price, "priceCurrency": currency}
+        data = json.dumps({"@type": "Product", "name": name, "sku": sku, "offers": offer})
+        site.routes["/p"] = html(f'<h1>{name}</h1><script type="application/ld+json">{data}</script>')
+        return bool(scratch.night().changes)
+
+    scratch.source(f'url = "{site.url}/p"\nformat = "product"')
+    show("Kettle", "K-1", "GBP", 20)
+    assert [show(*other, 4) for _ in range(3)] == [False, False, True]
+
+
+def test_a_link_that_acts_is_never_asked_for(site, scratch):
+    shop = LinkedShop(site, scratch)
+    shop.distort(lambda page: page.replace("/item/", "/cart?add-to-cart="))
+    scratch.night()
+    cut_prices(shop, shop.items)
+    assert (scratch.night().changes, [each for each in site.targets if "cart" in each]) == (50, [])
 
 
 def test_a_doubt_costs_only_its_items(either, scratch):
