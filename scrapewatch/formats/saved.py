@@ -32,7 +32,7 @@ def file_encoding(response: Response) -> str:
     """Servers label all their files alike, so the label counts only for what is not UTF-8."""
     if marked := read_bom(response.body)[0]:
         return "utf-8-sig" if marked == "utf-8" else marked[:6]
-    sample = _SAMPLE.search(response.body)
+    sample = None if response.body.isascii() else _SAMPLE.search(response.body)
     # The byte of £ is a letter in Polish, which would decide for a list that has no other.
     found = html_encoding(None, _POUND_SIGN.sub(b"\x80", sample[0])) if sample else "utf-8"
     named = [http_content_type_encoding(response.headers.get("content-type")), response.assumed_encoding]

@@ -54,7 +54,7 @@ class Stage:
         """The stored items that have a staged row, of the first `_matched` rows."""
         self._matched = 0
         self._others: list[int] | None = None
-        """The stored items that are not kept, in key order."""
+        """The stored items that are not kept."""
         self._coverage: Coverage | None = None
         self._unequal: Spool[Pair] | None = None
         self._files = ExitStack()
@@ -109,7 +109,7 @@ class Stage:
 
     def missing(self) -> set[str]:
         """The keys of the stored items that have no row tonight, and were not gone before."""
-        items = self._past.items_with(self.lacking(self._past.ids()))
+        items = self._past.items_with(self.lacking(self._ids_not_kept()))
         return {item.key for item in items if item.state != "gone"}
 
     def get(self, key: str) -> Staged | None:
@@ -167,11 +167,12 @@ class Stage:
     def _not_kept(self) -> Iterator[Stored]:
         if not self._kept:
             return self._past.items()
+        return self._past.items_with(self._past.in_key_order(self._ids_not_kept()))
+
+    def _ids_not_kept(self) -> list[int]:
         if self._others is None:
-            self._others = self._past.in_key_order(
-                list(filterfalse(self._kept.__contains__, self._past.ids()))
-            )
-        return self._past.items_with(self._others)
+            self._others = list(filterfalse(self._kept.__contains__, self._past.ids()))
+        return self._others
 
     def _staged_in_key_order(self) -> Iterator[Seen]:
         if self._keyless:
