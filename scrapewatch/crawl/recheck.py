@@ -114,8 +114,6 @@ def _look_past_the_end(visits: list[Visit], run: SourceRun, read: Callable[[Requ
                 return
             continue
         if still := sum(not run.stage.get(each.key) and bool(run.past.row(each.key)) for each in readings):
-            run.collected.gaps.append(
-                f"the walk ended because {run.collected.endings[-1].reason}, but {visit.url} still lists "
-                f"{still:,} of the missing items; check `[pages]`"
-            )
+            cause = f"the walk ended because {run.collected.endings[-1].reason}, but {visit.url} still lists"
+            run.collected.gaps.append(f"{cause} {still:,} of the missing items; check `[pages]`")
             return

@@ -46,10 +46,8 @@ def collapsed_fields(evidence: Evidence) -> Iterator[Objection]:
         has = now.filled.get(name, 0) + evidence.sizes[Group("unpriced", None, name)]
         is_telling = expected - has > FEW or (had >= rows_before and not has and has_one_template)
         if is_telling and expected - has > source.expect.max_coverage_drop.of(expected):
-            yield Objection(
-                f"`{name}` has a value in {has:,} of {rows_now:,} rows, where it had one in {had:,} of "
-                f"{rows_before:,}; check its selector, or set `optional = true` on it"
-            )
+            cause = f"`{name}` has a value in {has:,} of {rows_now:,} rows, where it had one in {had:,}"
+            yield Objection(f"{cause} of {rows_before:,}; check its selector, or set `optional = true` on it")
 
 
 def empty_grid(evidence: Evidence) -> Iterator[Objection]:

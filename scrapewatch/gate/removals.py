@@ -88,10 +88,8 @@ def _in_the_ending(evidence: Evidence) -> Iterator[Sign]:
         sizes = ending.page_sizes
         is_full = len(sizes) > 1 and sizes[-1] == max(sizes)
         if before and ending.is_inferred and (is_full or now.rows == before.rows):
-            reason = (
-                f"the walk ended because {ending.reason}, and more rows may lie beyond; "
-                "set `expect.total`, or page by value with `[pages.cursor]`"
-            )
+            advice = "set `expect.total`, or page by value with `[pages.cursor]`"
+            reason = f"the walk ended because {ending.reason}, and more rows may lie beyond; {advice}"
             patience = Patience.UNTIL_PROVEN if ending.is_error else THIRD_RUN
             yield Sign(ending.way, reason, evidence.unless_accepted(ending.way, patience))
     if before and before.ways and now.ways != before.ways and now.rows and before.rows:
