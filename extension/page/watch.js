@@ -49,6 +49,8 @@ class WatchForm {
     const button = element("button", { className: watch ? "" : "primary" }, watch ? "Stop watching" : "Watch");
     const field = element("label", {}, "Tell me at", this.#target, `${this.currency} or less`);
     this.form.replaceChildren(watch ? this.#status(watch) : field, button, problem);
+    // The system's own count also covers those who have set a slower double click.
+    button.onclick = (event) => event.detail < 2;
     this.form.onsubmit = async (event) => {
       event.preventDefault();
       // Watch and Stop take each other's place, so a double click would undo itself.

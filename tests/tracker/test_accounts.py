@@ -1,5 +1,6 @@
 import re
 
+import pytest
 from support.push_service import PushBrowser
 from support.tracker import ADA, Session, link_in
 
@@ -7,6 +8,8 @@ from scrapewatch.tracker.actions import accounts
 from scrapewatch.tracker.rules.spans import DAY, MINUTE
 from scrapewatch.tracker.storage.schema import metadata
 from scrapewatch.tracker.web.app import ROUTERS
+
+pytestmark = pytest.mark.slow
 
 
 def everything_stored(service):

@@ -161,6 +161,7 @@ def test_jobs_that_run_twice_make_one_alert_and_one_email(service, listing, watc
     assert (service.alerted(watch), len(service.mailbox.messages)) == ([8000], 1)
 
 
+@pytest.mark.slow
 def test_a_change_reads_one_index_range_in_pages_of_a_thousand(service, listing, watch):
     service.sql(
         "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 5000) "

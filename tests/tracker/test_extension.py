@@ -190,14 +190,11 @@ def test_a_double_click_watches_once_and_a_huge_target_is_refused_in_plain_words
     panel = panel_in(page, "Current£50.00")
     panel.query_selector("input").fill("1e30")
     panel.query_selector("button.primary").click()
-    panel_in(page, "The target is too high.").query_selector("input").fill("40")
-    # Each press goes to whichever button is there by then, however slow the machine is.
-    panel.evaluate("""async (panel) => {
-        const form = panel.querySelector("form");
-        const press = (timeStamp) => form.onsubmit({ timeStamp, preventDefault() {} });
-        await press(1000);
-        await press(1200);
-    }""")
+    panel = panel_in(page, "The target is too high.")
+    panel.query_selector("input").fill("40")
+    panel.query_selector("button.primary").dblclick(delay=200)
+    panel_in(page, "Stop watching")
+    settle(page)
     [watch] = world.service.api.get(f"/v1/listings/{product.id}/watches").json()["watches"]
     assert watch["target_price_cents"] == 4000
 

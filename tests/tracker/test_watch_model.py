@@ -190,6 +190,7 @@ class World:
 
     def next_day(self, _shop, _shopper):
         self.service.clock.sleep(25 * HOUR)
+        self.service.mailbox.refusal = None
         self.day += 1
 
     def restart(self, _shop, _shopper):
@@ -254,11 +255,11 @@ EVENTS = {
     "cuts": {"both_cut": 5, "all_rise": 3, "cut_for_one_check": 1, "next_day": 3},
     "new watches": {"price": 3, "cut_then_new_target": 3},
     "stock": {"price": 2, "stock": 4, "next_day": 2},
-    "channels": {"new_target": 4, "channel": 4, "unsubscribe": 2, "outage": 1},
+    "channels": {"new_target": 4, "channel": 4, "unsubscribe": 2},
     "corrections": {"price": 4, "void_or_undo": 5, "split_or_join": 1, "next_day": 1},
 }
 EVENTS["everything"] = {name: 1 for mix in EVENTS.values() for name in mix}
-EVENTS["everything"] |= {"price": 4, "pause": 1, "restart": 1}
+EVENTS["everything"] |= {"price": 4, "outage": 1, "pause": 1, "restart": 1}
 
 
 @pytest.mark.parametrize(("mix", "watches_each"), [*((mix, 1) for mix in EVENTS), ("everything", 2)])

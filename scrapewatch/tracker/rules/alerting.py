@@ -55,10 +55,9 @@ class Rival(NamedTuple):
     unconfirmed_cents: int | None
 
     def may_beat(self, offer: ConfirmedOffer, now: float) -> bool:
-        """Stores follow each other's cuts, so a check from before the offer says little."""
         is_unchecked = self.checked_at < max(offer.since, now - FRESH)
         is_lower = self.unconfirmed_cents is not None and self.unconfirmed_cents < offer.price_cents
-        return self.listing_id != offer.listing_id and (is_unchecked or is_lower)
+        return is_unchecked or is_lower
 
 
 class CoveredOffers(NamedTuple):
@@ -202,12 +201,28 @@ def _from_told(
             unchecked += (offer.listing_id,)
         if offer.freshness == "unknown":
             continue
-        rivals = tuple(each.listing_id for each in coverage.rivals if each.may_beat(offer, now))
-        if rivals or offer.freshness == "due":
-            return WatchDecision("checking", check=unchecked + rivals)
+        awaited = _to_check_first(offer, told, coverage, now)
+        if awaited or offer.freshness == "due":
+            return WatchDecision("checking", check=unchecked + awaited)
         news = NewAlert(offer, cause, told[0].price_cents if told else None)
         return WatchDecision("alerting", news, check=unchecked)
     return WatchDecision("unchecked", check=unchecked)
+
+
+def _to_check_first(
+    offer: ConfirmedOffer, told: Sequence[WatchAlert], coverage: CoveredOffers, now: float
+) -> tuple[int, ...]:
+    """Stores follow each other: another may have cut with this one, and this may have risen with the one last named."""
+    named = coverage.offer_at(told[0].listing_id) if told else None
+    awaited = []
+    for each in coverage.rivals:
+        if each.listing_id == offer.listing_id:
+            is_in_doubt = named is not None and each.checked_at < named.since
+        else:
+            is_in_doubt = each.may_beat(offer, now)
+        if is_in_doubt:
+            awaited.append(each.listing_id)
+    return tuple(awaited)
 
 
 def _is_over(alert: WatchAlert, coverage: CoveredOffers) -> bool:
