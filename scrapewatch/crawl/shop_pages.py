@@ -80,7 +80,11 @@ class ShopPageReader:
             self._budget.spend(key, page.url, error)
             self._run.stage.add(Staged(key, "{}", readable=False))
             return page.record.changed(checked=self._now, misses=int(error.status in GONE))
-        if page.record.reading not in self._unedited and not self._is_edited_tonight:
+        is_unedited = (
+            page.record.reading in self._unedited
+            or page.record.own_reading == self._run.findings.shape.own_reading
+        )
+        if not is_unedited and not self._is_edited_tonight:
             self.unreported.add(key)
         return self._add(page, fetched)
 
@@ -164,5 +168,6 @@ class ShopPageReader:
             self._now,
             page.record.listed,
             reading=self._reading,
+            own_reading=self._run.findings.shape.own_reading,
             landing="" if fetched.url == page.url else landing,
         )

@@ -51,7 +51,7 @@ def read_text(run: SourceRun, url: str, key: str, response: Response) -> ParsedP
     row["url"], text = url, str(row["text"])
     if not text and not last:
         run.check.notes.append(f"No line of {url} passes the source's patterns, so its text is empty.")
-    if last is not None and is_rewrapped(last, text):
+    if last is not None and (last == text or is_rewrapped(last, text)):
         row["text"] = last
     elif last and is_replaced(last, text) and path_of(url) and not path_of(response.url):
         raise DriftError(f"{url} redirects to the site's front page", "the text may have moved; check `url`")

@@ -90,6 +90,8 @@ def assess_edit(old: Shape | None, new: Shape, pairs: Callable[[], Iterable[Pair
 
 
 def _is_edited(column: str, old: Shape, new: Shape) -> bool:
+    if new.own_reading and new.own_reading == old.own_reading:
+        return False
     return old.readings.get(column, new.readings.get(column)) != new.readings.get(column)
 
 

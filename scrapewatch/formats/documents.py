@@ -151,6 +151,7 @@ class HtmlDocument(Document):
     def __init__(self, response: Response) -> None:
         self.root = parse_html(response.text, response.url)
         self.encoding = response.encoding
+        self._markup = response.text
 
     def nodes(self, under: LexborNode | LexborHTMLParser, selector: str) -> list[Any]:
         if _xpath_in(selector):
@@ -221,6 +222,10 @@ class HtmlDocument(Document):
 
     def is_advertisement(self, row: LexborNode) -> bool:
         return is_advertisement(row)
+
+    def reports_error(self) -> bool:
+        """PHP stops where it fails, and a template may close the page all the same."""
+        return "<b>Fatal error</b>:" in self._markup or "Fatal error: Uncaught" in self._markup
 
     def language(self) -> str | None:
         html = self.root.root

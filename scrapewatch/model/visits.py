@@ -21,6 +21,7 @@ class PageRecord(msgspec.Struct, frozen=True, omit_defaults=True):
     """It was there when we began to watch, so its product is not new when its turn comes."""
     reading: str = ""
     """A digest of how its product was read."""
+    own_reading: str = ""
     landing: str = ""
     """If it was redirected, a digest of where to."""
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from urllib.parse import urlsplit
 
 from scrapewatch.model.secrets import VARIABLE
 from scrapewatch.model.urls import public_url
@@ -39,6 +40,8 @@ class Shape:
     """Whether an item's past goes when it leaves."""
     rules: str = ""
     """A digest of its alert rules and targets."""
+    own_reading: str = ""
+    """For product pages: like `reading`, but without the recipes of other shops."""
     reader: int = 0
     method: int = 0
     """A digest of all that decides how a row is read and keyed, the version of the reader included."""
@@ -82,6 +85,7 @@ def shape_of(source: Source, found: Iterable[str] = ()) -> Shape:
         rules=digest(
             [_said(rule) for rule in (*source.alerts, *source.urls) if rule.model_fields_set != {"url"}]
         ),
+        own_reading=_own_reading(source, options) if source.format == "product" else "",
         reader=READER_VERSION,
         method=_method(source, readings),
     )
@@ -100,6 +104,13 @@ def _with_undeclared(source: Source, found: list[str]) -> Mapping[str, FieldSpec
         for name in found
         if name not in currencies
     } | source.all_fields
+
+
+def _own_reading(source: Source, options: object) -> str:
+    domains = {urlsplit(url).hostname or "" for url in source.start_urls}
+    recipes = [_said(shop) for shop in source.shops if any(map(shop.covers, domains))]
+    fields = {name: _said(spec, _HOW_A_FIELD_IS_COMPARED) for name, spec in source.all_fields.items()}
+    return digest(fields, source.locale, options, recipes)
 
 
 def _method(source: Source, readings: Mapping[str, str]) -> int:

@@ -74,6 +74,10 @@ class Shop(Section):
     model: Selectors = ()
     feed: Feed | None = None
 
+    def covers(self, domain: str) -> bool:
+        in_any_country = (re.escape(each).replace(r"\*", r"(com|(com?\.)?[a-z]{2})") for each in self.domain)
+        return any(re.search(rf"(^|\.){pattern}$", domain) for pattern in in_any_country)
+
     @model_validator(mode="after")
     def _feed_has_an_id(self) -> Self:
         if self.feed and not self.product_id:

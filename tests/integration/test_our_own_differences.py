@@ -147,3 +147,13 @@ def test_a_source_under_a_removed_name_keeps_its_past_when_it_is_edited_next_day
     watch_products(site, scratch, 20, 2)
     watch_products(site, scratch, 20, 3)
     assert sorted(scratch.sql("SELECT name FROM sources")) == [("shop",), ("shop (removed 1)",)]
+
+
+def test_a_recipe_for_another_shop_hides_no_change(site, scratch):
+    scratch.source(f'url = "{site.url}/kettle"\nformat = "product"')
+    site.routes["/kettle"] = page('<p class="price">£20.00</p><button>Add to basket</button>')
+    scratch.night()
+    scratch.write("scrapewatch.toml", '[[shops]]\ndomain = "other.example"\nprice = ".mine"')
+    site.routes["/kettle"] = page('<p class="price">£12.00</p><button>Add to basket</button>')
+    scratch.night()
+    assert [change[2:] for change in scratch.changes()] == [("price", 20, 12)]

@@ -1,6 +1,7 @@
 """An API that answers with some rows and an error."""
 
 import pytest
+from support.shop import listing
 from support.site import as_json
 
 HITS = [{"id": number, "name": f"Item {number}"} for number in range(50)]
@@ -37,3 +38,9 @@ def test_what_it_lacks_for_three_runs_is_believed(changes_after):
 def test_an_api_that_always_reports_an_error_is_not_doubted(changes_after):
     changes_after(hits=HITS, errors=["deprecated"])
     assert changes_after(hits=HITS[:48], errors=["deprecated"]) == 2
+
+
+def test_a_list_that_ends_in_a_fatal_error_removes_nothing(shop, scratch):
+    scratch.night()
+    shop.answer(5, listing(shop.rows(5)[:7], extra="<b>Fatal error</b>: Allowed memory size exhausted"))
+    assert (scratch.night().status, scratch.changes(), scratch.states()["050"]) == ("ok", [], "unchecked")

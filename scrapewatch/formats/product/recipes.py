@@ -1,6 +1,5 @@
 """Find a shop's recipe, and read by it a page or the shop's feed."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from importlib.resources import files
@@ -43,12 +42,7 @@ def shop_for(url: str | None, shops: Sequence[Shop] = (), *, bundled: bool = Tru
     """The recipe for a URL: the user's, or else a bundled one."""
     domain = domain_of(url)
     known = [*shops, *(bundled_shops() if bundled else ())]
-    return next((shop for shop in known if any(_covers(pattern, domain) for pattern in shop.domain)), None)
-
-
-def _covers(pattern: str, domain: str) -> bool:
-    in_any_country = re.escape(pattern).replace(r"\*", r"(com|(com?\.)?[a-z]{2})")
-    return re.search(rf"(^|\.){in_any_country}$", domain) is not None
+    return next((shop for shop in known if shop.covers(domain)), None)
 
 
 def product_id(url: str, shops: Sequence[Shop] = ()) -> str | None:
