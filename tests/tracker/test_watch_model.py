@@ -255,7 +255,8 @@ EVENTS = {
     "cuts": {"both_cut": 5, "all_rise": 3, "cut_for_one_check": 1, "next_day": 3},
     "new watches": {"price": 3, "cut_then_new_target": 3},
     "stock": {"price": 2, "stock": 4, "next_day": 2},
-    "channels": {"new_target": 4, "channel": 4, "unsubscribe": 2},
+    "channels": {"new_target": 2, "channel": 3},
+    "unsubscribing": {"new_target": 2, "unsubscribe": 3},
     "corrections": {"price": 4, "void_or_undo": 5, "split_or_join": 1, "next_day": 1},
 }
 EVENTS["everything"] = {name: 1 for mix in EVENTS.values() for name in mix}
