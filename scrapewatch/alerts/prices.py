@@ -15,7 +15,6 @@ from scrapewatch.sources.types import Margin
 from scrapewatch.values.prices import plain_money
 
 FURTHER_MOVE = Decimal("0.05")
-NO_QUIET = timedelta(0)
 
 
 class ObservedPrice(NamedTuple):
@@ -46,14 +45,14 @@ class Decision(NamedTuple):
     reason: str | None = None
 
 
-def may_alert(memory: Memory, price: Decimal, now: datetime, quiet: timedelta = NO_QUIET) -> bool:
-    """A further fall of 5% always may. Else the watch must have re-armed, and `quiet` have passed."""
+def may_alert(memory: Memory, price: Decimal) -> bool:
+    """A further fall of 5% always may. Else the watch must have re-armed."""
     if memory.price is not None and price < memory.price and price <= memory.price * (1 - FURTHER_MOVE):
         return True
-    return memory.armed and (not quiet or memory.alerted_at is None or now - memory.alerted_at >= quiet)
+    return memory.armed
 
 
-def at_or_below(target: Money, memory: Memory, offer: ObservedPrice, quiet: timedelta = NO_QUIET) -> Decision:
+def at_or_below(target: Money, memory: Memory, offer: ObservedPrice) -> Decision:
     """A target that names no currency is in the first one that the item was offered in."""
     price = offer.price
     currency = target.currency or memory.currency or price.currency
@@ -62,7 +61,7 @@ def at_or_below(target: Money, memory: Memory, offer: ObservedPrice, quiet: time
     memory = replace(memory, currency=currency)
     if price.amount > target.amount:
         return Decision(replace(memory, armed=True))
-    if offer.in_stock is False or not may_alert(memory, price.amount, offer.seen_at, quiet):
+    if offer.in_stock is False or not may_alert(memory, price.amount):
         return Decision(memory)
     reason = (
         f"{plain_money(price)} is at or below the target of {plain_money(Money(target.amount, currency))}"
@@ -123,7 +122,7 @@ def lowest(days: int, points: Sequence[PastPrice], memory: Memory, offer: Observ
     low = _low_before_latest(points, timedelta(days=days))
     if low is None or price.amount >= low or offer.in_stock is False:
         return Decision(memory)
-    if not may_alert(memory, price.amount, offer.seen_at):
+    if not may_alert(memory, price.amount):
         return Decision(memory)
     before = plain_money(Money(low, price.currency))
     reason = f"{plain_money(price)} is the lowest price in {days} days, under the earlier low of {before}"

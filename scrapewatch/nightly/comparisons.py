@@ -71,7 +71,7 @@ def _fire_if_news(queue: AlertQueue, watch: SourceRule, comparison: Comparison, 
     price, currency = cost.delivered * my_cost.quantity / cost.quantity, cost.shelf.currency
     memory = queue.watching.recall(*place)
     last = memory.price and comparison.pricing.rates.convert(memory.price, memory.currency, currency)
-    if last is None or may_alert(replace(memory, price=last), price, now):
+    if last is None or may_alert(replace(memory, price=last), price):
         queue.watching.remember(*place, Memory(armed=False, price=price, alerted_at=now, currency=currency))
         details = (rival.url,) if rival.url else ()
         queue.add(Firing(watch, undercut_in_words(undercut), mine.key, mine.row, details=details))

@@ -15,26 +15,26 @@ START = datetime(2026, 3, 1, tzinfo=UTC)
 DAY = timedelta(days=1)
 
 
-def offers(script, gap=DAY):
+def offers(script):
     """Prices such as `88`, `88:USD` or, out of stock, `88!`."""
     for index, word in enumerate(script.split()):
         amount, _, currency = word.removesuffix("!").partition(":")
         yield ObservedPrice(
-            Money(Decimal(amount), currency or "EUR"), not word.endswith("!"), START + index * gap
+            Money(Decimal(amount), currency or "EUR"), not word.endswith("!"), START + index * DAY
         )
 
 
-def play(rule, script, gap=DAY):
+def play(rule, script):
     memory, fired = Memory(), {}
-    for index, offer in enumerate(offers(script, gap)):
+    for index, offer in enumerate(offers(script)):
         memory, reason = rule(memory, offer)
         if reason:
             fired[index] = reason
     return fired
 
 
-def target(amount, currency=None, **options):
-    return partial(alerts.at_or_below, Money(Decimal(amount), currency), **options)
+def target(amount, currency=None):
+    return partial(alerts.at_or_below, Money(Decimal(amount), currency))
 
 
 def move(direction, by):
@@ -82,13 +82,6 @@ def test_a_target_alert_says_why():
         1: "88 EUR is at or below the target of 90 EUR",
         3: "80 EUR is at or below the target of 90 EUR, and 9.1% below the last alert's 88 EUR",
     }
-
-
-@pytest.mark.parametrize(
-    ("script", "hours"), [("100 88 " * 14, [1, 25]), ("88 100 87 100 83", [0, 4]), ("88 " * 30, [0])]
-)
-def test_within_a_quiet_day_only_a_further_fall_alerts(script, hours):
-    assert list(play(target(90, quiet=DAY), script, gap=timedelta(hours=1))) == hours
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,6 @@ Every event that concerns a watch asks `decide`, and so does delivery just befor
 from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from datetime import UTC, datetime
 from decimal import Decimal
 from operator import attrgetter
 from typing import Literal, NamedTuple
@@ -239,7 +238,7 @@ def _cause(
     last, today = told[0], [each for each in told if now < each.fired_at + QUIET]
     if last.number <= watch.rearmed_after and not today:
         return "crossed"
-    if _is_further_below(min(each.price_cents for each in (last, *today)), offer.price_cents, now):
+    if _is_further_below(min(each.price_cents for each in (last, *today)), offer.price_cents):
         return "fell_further"
     # Two stores that take turns at selling out are each named once a day.
     was_named = any(each.listing_id == offer.listing_id for each in today)
@@ -293,6 +292,6 @@ def _before_sending(
     return decision._replace(objection="wait" if decision.state == "checking" else None)
 
 
-def _is_further_below(told_cents: int, cents: int, now: float) -> bool:
+def _is_further_below(told_cents: int, cents: int) -> bool:
     memory = Memory(armed=False, price=Decimal(told_cents))
-    return may_alert(memory, Decimal(cents), datetime.fromtimestamp(now, UTC))
+    return may_alert(memory, Decimal(cents))
