@@ -72,6 +72,10 @@ def made_up_pages() -> Iterator[tuple[str, str]]:
 
     bodies = [("text", filled(part, times)) for part, times in product(_TEXTS, (1, 4, 12))]
     bodies += [("listing", box.format(filled(row, times))) for (box, row), times in product(_LISTS, (3, 12))]
+    bodies += [
+        *(("text", filled("<p>{name}</p>", times)) for times in (1, 3)),
+        ("text", filled("<p>{name}</p><div>{word} {n}</div>")),
+    ]
     bodies += [("listing", filled(card, 2)) for card in _CARDS]
     bodies += [("listing", filled(card, 4) + filled(part, 8)) for card, part in product(_CARDS, _TEXTS[::2])]
     bodies += [("listing", filled(_TEXTS[1], 2) + box.format(filled(row, 30))) for box, row in _LISTS]

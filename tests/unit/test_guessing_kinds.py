@@ -37,6 +37,8 @@ def tiles(goods):
         (f"<h1>Terms</h1>{PARTS}{FURTHER}", "text"),
         (f"<h1>Kettles</h1>{tiles(GOODS[:3])}<p>{SENTENCES}</p>", None),
         (f"<h1>Kettles</h1>{tiles(GOODS[:6])}{QUESTIONS}", None),
+        ("<h1>Hours</h1><p>Open daily</p><p>Call us on 555</p>", "text"),
+        ("<h1>Closed</h1><p>We are closed on Monday.</p>", "text"),
         (product_page(GOODS[0]), "product"),
         (f"<h1>Kettle</h1><p class=price>€20.00</p><button>Add to basket</button>{SIZES}", "product"),
     ],
@@ -48,7 +50,7 @@ def test_kinds(content, form):
 
 
 def test_a_page_that_looks_like_a_list_and_shows_none_is_a_doubt():
-    frame = '<h1>Boots</h1><div class="filters"></div><select name="sort_by"></select><div id="grid"></div>'
+    frame = '<h1>Boots</h1><div class="filters"></div><select name="sort_by"></select><script></script>'
     (doubt,) = guessed(
         frame + '<a rel="next" href="?page=2">Next</a>', f"{URL}collections/boots"
     ).guess.unsure

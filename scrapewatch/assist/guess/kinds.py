@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import dropwhile, islice, takewhile
 from typing import Literal, NamedTuple, get_args
 from urllib.parse import urlsplit
@@ -60,9 +60,10 @@ _SHORT_PAGE = 1500
 _DATE = re.compile(r"\b20[0-3]\d\b|\bago\b")
 
 
-def chances_of(signs: Signs) -> dict[Kind, float]:
-    scores = [weights.score(weights.load("kinds"), each) for each in features_by_kind(signs)]
-    return dict(zip(KINDS, weights.chances(scores), strict=True))
+def chances_of(signs: Signs, kinds: Sequence[Kind] = KINDS) -> dict[Kind, float]:
+    features = dict(zip(KINDS, features_by_kind(signs), strict=True))
+    scores = [weights.score(weights.load("kinds"), features[kind]) for kind in kinds]
+    return dict(zip(kinds, weights.chances(scores), strict=True))
 
 
 def features_by_kind(signs: Signs) -> list[weights.Features]:
@@ -80,7 +81,9 @@ def features_by_kind(signs: Signs) -> list[weights.Features]:
 def signs_of(links: PageLinks, rows: Rows | None, has_priced_data: bool) -> Signs:
     """`rows` is the likeliest list that is shown, and `has_priced_data` tells of a list in the page's scripts."""
     signs = _page_signs(links) | _text_signs(links, rows) | (_list_signs(rows) if rows else {"no rows": 1})
-    is_an_index = any(signs.get(name) for name in ("dated rows", "rows: priced", "a pager"))
+    is_an_index = any(
+        signs.get(name) for name in ("dated rows", "rows: priced", "rows of a table", "a pager")
+    )
     return signs | {
         "priced rows in the data": has_priced_data and not signs.get("rows: priced"),
         "a front page with no index": signs["the front page"] and not is_an_index,

@@ -69,11 +69,12 @@ def guess_source(response: Response, hints: Hints, again: Response | None = None
     if hints.kind == "listing" or hints.list_number or hints.rows or hints.key or hints.next_page:
         return page.as_listing()
     signs = page.signs()
-    likelihood = chances_of(signs)
+    may_get_rows = "no rows" not in signs or page.data or page.root.css_first("script")
+    likelihood = chances_of(signs, KINDS if may_get_rows else ("text", "product"))
     if likelihood["text"] > _CERTAIN and signs["prose"] > _MUCH_PROSE and not hints.examples:
         return Guess({"format": "text"}, is_a_long_read=True)
     guesses = {"text": page.as_text, "listing": page.as_listing, "product": page.as_product}
-    ranked = sorted(KINDS, key=lambda kind: -likelihood[kind])
+    ranked = sorted(likelihood, key=lambda kind: -likelihood[kind])
     for kind in ranked:
         if guess := guesses[kind]():
             if likelihood[kind] >= _SURE_OF_A_KIND or hints.examples:
@@ -116,9 +117,16 @@ class Page:
         return ranked_rows(self.root, self.pager)
 
     def _lists(self, may_overlap: bool = False) -> Iterator[Rows]:
-        """The page's lists, the likeliest first."""
+        """The page's lists, the likeliest first. Those in its menus and footer count only if the user asks."""
+        hints = self._hints
+        is_asked = hints.kind or hints.list_number or hints.examples or hints.rows
         given: list[Rows] = []
         for candidate in self._candidates:
+            is_in_the_frame = any(
+                box.tag in ("nav", "header", "footer") for box in ancestors(candidate.heads[0])
+            )
+            if is_in_the_frame and candidate.is_at_edge and not is_asked:
+                continue
             is_new = may_overlap or not any(map(candidate.overlaps, given))
             if is_new and len(given) < _MOST_LISTS and (rows := candidate.selected):
                 given.append(rows)
@@ -132,7 +140,7 @@ class Page:
             for node in reversed(tree.css(rows.selector)):
                 node.decompose()
             rest = self._product_in(tree.html or "")
-        has_priced_data = bool(self._data and "price" in self._data.settings["fields"])
+        has_priced_data = bool(self.data and "price" in self.data.settings["fields"])
         return signs_of(self.links, rows, has_priced_data) | product_signs(product, rest)
 
     def as_text(self) -> Guess | None:
@@ -155,7 +163,7 @@ class Page:
         shown, hints = next(self._shown_listings(), None), self._hints
         if hints.rows or (shown and hints.list_number):
             return shown
-        data = self._data
+        data = self.data
         if hints.list_number and not data:
             raise no_such_list(hints.list_number, len(list(self._lists())))
         if not data or (shown and not self._is_outdone(shown, data)):
@@ -176,7 +184,7 @@ class Page:
         )
 
     @cached_property
-    def _data(self) -> Guess | None:
+    def data(self) -> Guess | None:
         return guess_rows(script_data(self.root.parser), self._hints, only_items=True)
 
     @cached_property
@@ -193,13 +201,6 @@ class Page:
         for rows in (
             islice(self._lists(), number - 1, number) if number else self._lists(bool(hints.examples))
         ):
-            is_in_the_frame = any(box.tag in ("nav", "header", "footer") for box in ancestors(rows.heads[0]))
-            if (
-                is_in_the_frame
-                and rows.is_at_edge
-                and not (hints.kind or number or hints.examples or hints.rows)
-            ):
-                continue
             if not self._spans and _has_spans(rows):
                 yield from Page(self._response, hints, self._again, spans=True)._shown_listings()
                 return

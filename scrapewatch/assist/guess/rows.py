@@ -136,7 +136,7 @@ class Rows:
     def are_only_words(self) -> bool:
         """Whether a row is sentences under a heading at most, with no link, price or other short value of its own."""
         values = [texts for texts in self.slots if not most(texts, is_a_sentence)]
-        has_no_values = values in ([], self.slots[:1]) and values != self.slots
+        has_no_values = values in ([], self.slots[:1]) and (values != self.slots or self.heads[0].tag == "p")
         return has_no_values and not (self.are_linked or self.are_priced or self.heads[0].tag == "tr")
 
     @cached_property
