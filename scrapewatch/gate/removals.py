@@ -102,6 +102,6 @@ def _strangers(evidence: Evidence) -> tuple[Group, ...]:
     return tuple(
         Group("arrived", position)
         for position, place in evidence.places.items()
-        if evidence.sizes[Group("arrived", position)] == place.rows
+        if evidence.sizes[Group("arrived", position)] == place.rows > 0
         and evidence.sizes[Group("missing", position)] == evidence.last_places.get(position)
     )

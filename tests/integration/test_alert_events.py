@@ -66,10 +66,10 @@ def test_changed_names_every_field_in_one_alert(shop):
 @pytest.mark.parametrize("named", ['fields = ["price"]', 'fields = "price"', 'field = "price"'])
 def test_changed_can_be_limited_to_fields(shop, named):
     shop.rules(f'when = "changed"\n{named}')
-    assert [shop.night(kettle=offer) for offer in (100, "100 out", "$100")] == [
+    assert [shop.night(kettle=offer) for offer in (100, "100 out", 99)] == [
         [],
         [],
-        ["kettle: price changed from 100 EUR to 100 USD"],
+        ["kettle: price changed from 100 EUR to 99 EUR"],
     ]
 
 

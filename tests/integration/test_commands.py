@@ -66,6 +66,7 @@ def test_a_missing_history_does_not_replace_its_published_copy(command, shop, sc
 
 
 def test_a_held_run_is_accepted_and_its_changes_listed(command, shop):
+    shop.define("expect.min_rows = 40")
     command("scrape")
     shop.remove(*range(1, 21))
     assert command("scrape")[0] == 1

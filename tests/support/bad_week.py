@@ -72,7 +72,8 @@ def publish_bad_week(scratch, site):
     """Returns the folder of the report."""
     scratch.write("scrapewatch.toml", SETTINGS.format(url=site.url))
     for name in ("kettles", "mugs", "pans", "trays"):
-        scratch.source(SOURCE.format(url=site.url, name=name), name)
+        least = "expect.min_rows = 10" if name == "pans" else ""
+        scratch.source(least + SOURCE.format(url=site.url, name=name), name)
     site.routes = {"/hook": 204, "/hook-that-is-down": 500, "/trays": _unchanging}
     for night in range(7):
         is_last = night == 6
