@@ -44,7 +44,7 @@ def visit(page, address):
 def test_trouble_is_on_the_first_screen_with_its_class_cause_and_remedy(page, visit):
     visit("index.html")
     expect(page.locator("h1")).to_contain_text(
-        "Could not check mugs and held back doubtful changes in pans; elsewhere, 2 prices fell"
+        "Could not check mugs and held back pans; elsewhere, 2 prices fell"
     )
     failed, held = page.locator(".trouble").all()
     for words in ("mugs failed drift", "finds no rows", "scrapewatch repair mugs", "6 Mar 2026"):
