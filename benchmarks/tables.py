@@ -16,7 +16,8 @@ from benchmarks.shop import TABLE_SOURCE, Shop, serving, write_source
 _BARE_READ = """
 import sys
 from python_calamine import CalamineWorkbook
-print(len(CalamineWorkbook.from_path(sys.argv[1], load_merged_cells=False).get_sheet_by_index(0).to_python()) - 1)
+sheet = CalamineWorkbook.from_path(sys.argv[1]).get_sheet_by_index(0, load_merged_cells=False)
+print(len(sheet.to_python()) - 1)
 """
 
 
