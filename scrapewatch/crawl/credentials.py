@@ -56,7 +56,7 @@ class Credentials(Secrets):
 
     def learn_from_url(self, url: str, paging_parameter: str | None = None) -> None:
         for name, secret in [*secrets_in(url), ("password", urlsplit(url).password or "")]:
-            if name != paging_parameter:
+            if secret and name != paging_parameter:
                 self.add(secret, f"{name} of {host_of(url)}")
 
     def learn_from_cookies(self, cookies: Iterable[Cookie], after_login: bool = False) -> None:

@@ -22,10 +22,12 @@ _TOKEN_NAME = r"[^\"'\s<>]*?(?:[cx]srf|token|nonce|form_key|viewstate|eventvalid
 _TOKEN_TAG = rf"(?:input|meta)\b[^<>]*?name=[\"']?{_TOKEN_NAME}[^<>]*>"
 # Code ends at the next opening tag, so that a "<script" in an attribute cannot take the page's text with it.
 _CODE = r"(script|style)\b(?:[^<]++|<(?!/?\1))*+</\1\s*>"
-_TOKEN_TAGS = re.compile(rf"<(?:{_TOKEN_TAG}|!--[^<>]*-->)", re.IGNORECASE)
-_CODE_AND_TOKEN_TAGS = re.compile(rf"<(?:{_CODE}|{_TOKEN_TAG}|!--[^<>]*-->)", re.IGNORECASE)
+# Most tags are passed over at their first letter.
+_START = "<(?=(?-i:[sSiImM!]))"
+_TOKEN_TAGS = re.compile(rf"{_START}(?:{_TOKEN_TAG}|!--[^<>]*-->)", re.IGNORECASE)
+_CODE_AND_TOKEN_TAGS = re.compile(rf"{_START}(?:{_CODE}|{_TOKEN_TAG}|!--[^<>]*-->)", re.IGNORECASE)
 _UNNAMED_CODE_AND_TOKEN_TAGS = re.compile(
-    rf"<(?!s[ct][^<>]*\b(?:id|class|json|data)\b)(?:{_CODE}|{_TOKEN_TAG}|!--[^<>]*-->)", re.IGNORECASE
+    rf"{_START}(?!s[ct][^<>]*\b(?:id|class|json|data)\b)(?:{_CODE}|{_TOKEN_TAG}|!--[^<>]*-->)", re.IGNORECASE
 )
 # "annonce" is a word, and "wpnonce" is not. A pattern that starts with plain letters is found much faster.
 _NONCE = r"nonce(?:(?<![a-zA-Zé]nonce)|(?<=wpnonce))"
@@ -64,6 +66,8 @@ def without_tokens(markup: str) -> str:
 
 
 def _without_token_values(markup: str) -> str:
+    if "nonce" not in markup and "srf" not in markup:
+        return markup
     for pattern in _TOKEN_VALUES:
         markup = pattern.sub("", markup)
     return markup

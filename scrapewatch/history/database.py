@@ -5,18 +5,14 @@ import threading
 import uuid
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
-from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from filelock import FileLock, Timeout
 
 from scrapewatch.history.schema import APPLICATION_ID, FORMAT_VERSION, migrate
 from scrapewatch.model.errors import HistoryError, NewerFormatError
 from scrapewatch.model.values import digest
-
-if TYPE_CHECKING:
-    from sqlite_utils import Database
 
 _BUSY_SECONDS = 60
 _ADVICE = {
@@ -32,13 +28,6 @@ class History:
         self.path = path
         self.lock = threading.Lock()
         """Sources that are crawled side by side take turns to read."""
-
-    @cached_property
-    def database(self) -> "Database":
-        """The same connection, through sqlite-utils. Only migrations and checks need it, and it is slow to import."""
-        from sqlite_utils import Database  # noqa: PLC0415
-
-        return Database(self.db, recursive_triggers=False, execute_plugins=False)
 
     @classmethod
     @contextmanager
@@ -87,6 +76,9 @@ class History:
     ) -> Iterator[dict[str, Any]]:
         return map(dict, self.db.execute(sql, arguments))
 
+    def table_names(self) -> set[str]:
+        return {name for (name,) in self.db.execute("SELECT name FROM sqlite_schema WHERE type = 'table'")}
+
     def check_format(self) -> None:
         if self._pragma("application_id") != APPLICATION_ID:
             raise HistoryError(f"{self.path} is not a scrapewatch history", "restore a copy, or move it away")
@@ -100,7 +92,7 @@ class History:
 
     def upgrade(self) -> None:
         if self.version < FORMAT_VERSION:
-            migrate(self.database, self.version)
+            migrate(self.db, self.version)
 
     @property
     def version(self) -> int:

@@ -61,7 +61,7 @@ def _has_its_tables(history: History) -> bool:
     with closing(sqlite3.connect(":memory:", isolation_level=None)) as db:
         new = History(db, history.path)
         new.upgrade()
-        return set(new.database.table_names()) <= set(history.database.table_names())
+        return new.table_names() <= history.table_names()
 
 
 def _start_of(file: Path) -> bytes:

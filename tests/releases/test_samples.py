@@ -3,6 +3,8 @@
 import json
 import pkgutil
 import shutil
+import sqlite3
+from contextlib import closing
 from datetime import datetime
 from pathlib import Path
 
@@ -16,7 +18,7 @@ from support.tracker import Service
 
 from scrapewatch import cli, nightly
 from scrapewatch.history import History
-from scrapewatch.model.errors import SettingsError
+from scrapewatch.model.errors import HistoryError, SettingsError
 from scrapewatch.tracker.settings import TrackerSettings
 from scrapewatch.tracker.web.app import create_app
 
@@ -135,3 +137,13 @@ def test_no_key_goes_away(sample, scratch, file):
     keys = sample.surface["keys"][file]
     assert [key for key in keys if not is_known(key)] == []
     assert [key for key in keys if is_known(f"{key}_misspelt")] == []
+
+
+def test_a_migration_that_fails_leaves_the_history_as_it_was(sample):
+    file = sample.open().history_file
+    with closing(sqlite3.connect(file)) as db:
+        db.execute("ALTER TABLE checks ADD COLUMN failure_status")
+    before = file.read_bytes()
+    with pytest.raises(HistoryError, match="is as it was"), History.for_writing(file):
+        pass
+    assert file.read_bytes() == before
