@@ -139,8 +139,8 @@ def test_no_key_goes_away(sample, scratch, file):
     assert [key for key in keys if is_known(f"{key}_misspelt")] == []
 
 
-def test_a_migration_that_fails_leaves_the_history_as_it_was(sample):
-    file = sample.open().history_file
+def test_a_migration_that_fails_leaves_the_history_as_it_was(tmp_path):
+    file = Sample(Path(__file__).parent / "d19351e", tmp_path / "project").open().history_file
     with closing(sqlite3.connect(file)) as db:
         db.execute("ALTER TABLE checks ADD COLUMN failure_status")
     before = file.read_bytes()
