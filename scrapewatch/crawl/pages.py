@@ -12,7 +12,7 @@ from scrapewatch.formats.digests import digest_of
 from scrapewatch.formats.documents import BATCH_ROWS
 from scrapewatch.formats.keys import fingerprint_of, key_of, missing_key_field
 from scrapewatch.formats.obstacles import ADVICE, obstacle_in
-from scrapewatch.formats.rows import LaterRows, ParsedPage, ParsedRow
+from scrapewatch.formats.rows import LaterRows, Memory, ParsedPage, ParsedRow
 from scrapewatch.model.errors import DriftError, InfraError
 from scrapewatch.model.urls import host_of, path_of, public_url, without_fragment
 from scrapewatch.model.values import Row, digest
@@ -40,7 +40,6 @@ class PageReader:
         self._context = run.context
         self._credentials = run.credentials
         self._past = run.past
-        self._memory = run.memory
         self._visitor = run.visitor
         self._format = format_of(source)
         # A 304 can stand only for items that were read as this source reads them.
@@ -54,6 +53,11 @@ class PageReader:
         self._known_keys = KnownKeys(respelled, self._link_keys, run.past.keys)
         # After an upgrade, every page is read once in the new way.
         self._may_trust_validators = bool(run.past.shape and run.past.shape.reader == READER_VERSION)
+
+    @property
+    def _memory(self) -> Memory:
+        """It is loaded when first needed, which is after a long file's download has let go of its buffers."""
+        return self._run.memory
 
     @property
     def awaited_rows(self) -> str | None:
