@@ -15,7 +15,7 @@ _RECENTLY = timedelta(days=7)
 
 
 def _pairs(run: SourceRun) -> Iterator[Pair]:
-    pairs = run.stage.differing(run.findings.shape) if run.has_same_keys else ()
+    pairs = run.stage.differing(run.findings.shape) if run.known.has_same_keys else ()
     return (pair for pair in pairs if _differs(*pair))
 
 

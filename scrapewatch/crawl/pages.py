@@ -3,8 +3,11 @@
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import timedelta
-from typing import TYPE_CHECKING
 
+from scrapewatch.crawl.context import Context
+from scrapewatch.crawl.credentials import Credentials
+from scrapewatch.crawl.known_rows import KnownRows
+from scrapewatch.crawl.visitor import Visitor
 from scrapewatch.diff.keys import KnownKeys, drop_advertisers_parameters
 from scrapewatch.fetch.statuses import NOT_MODIFIED, http_date
 from scrapewatch.formats import format_of
@@ -12,7 +15,7 @@ from scrapewatch.formats.digests import digest_of
 from scrapewatch.formats.documents import BATCH_ROWS
 from scrapewatch.formats.keys import fingerprint_of, key_of, missing_key_field
 from scrapewatch.formats.obstacles import ADVICE, obstacle_in
-from scrapewatch.formats.rows import LaterRows, Memory, ParsedPage, ParsedRow
+from scrapewatch.formats.rows import LaterRows, ParsedPage, ParsedRow
 from scrapewatch.model.errors import DriftError, InfraError
 from scrapewatch.model.urls import host_of, path_of, public_url, without_fragment
 from scrapewatch.model.values import Row, digest
@@ -22,11 +25,8 @@ from scrapewatch.paging.base import FetchedPage
 from scrapewatch.reading.page import alarming_words
 from scrapewatch.sources.policy import Absence, Plan
 from scrapewatch.sources.shape import READER_VERSION
-from scrapewatch.sources.source import FINGERPRINT
+from scrapewatch.sources.source import FINGERPRINT, Source
 from scrapewatch.sources.types import any_of
-
-if TYPE_CHECKING:
-    from scrapewatch.crawl.run import SourceRun
 
 _MOST_DIGITS = 10
 _LARGEST_OBSTACLE = 5_000_000
@@ -34,30 +34,27 @@ Parse = Callable[[Response], ParsedPage]
 
 
 class PageReader:
-    def __init__(self, run: "SourceRun") -> None:
-        self._run = run
-        self._source = source = run.source
-        self._context = run.context
-        self._credentials = run.credentials
-        self._past = run.past
-        self._visitor = run.visitor
+    def __init__(
+        self, source: Source, context: Context, credentials: Credentials, visitor: Visitor, known: KnownRows
+    ) -> None:
+        self._source = source
+        self._context = context
+        self._credentials = credentials
+        self._visitor = visitor
+        self._known = known
+        self._past = past = known.past
         self._format = format_of(source)
         # A 304 can stand only for items that were read as this source reads them.
-        self._may_reuse = run.is_unedited
+        self._may_reuse = known.is_unedited
         self._is_conditional = source.door == "http" and bool(source.key_fields) and source.declares_fields
         self._harmless_words: set[str] = set()
         self._link_keys = [
             name for name in source.key if name in source.fields and source.fields[name].type == "url"
         ]
-        respelled = source.key if run.has_same_keys and source.plan.finds_items else ()
-        self._known_keys = KnownKeys(respelled, self._link_keys, run.past.keys)
+        respelled = source.key if known.has_same_keys and source.plan.finds_items else ()
+        self._known_keys = KnownKeys(respelled, self._link_keys, past.keys)
         # After an upgrade, every page is read once in the new way.
-        self._may_trust_validators = bool(run.past.shape and run.past.shape.reader == READER_VERSION)
-
-    @property
-    def _memory(self) -> Memory:
-        """It is loaded when first needed, which is after a long file's download has let go of its buffers."""
-        return self._run.memory
+        self._may_trust_validators = bool(past.shape and past.shape.reader == READER_VERSION)
 
     @property
     def awaited_rows(self) -> str | None:
@@ -116,7 +113,7 @@ class PageReader:
         return FetchedPage(request, response.url, listing, visit, response=response)
 
     def listing_of(self, response: Response) -> ParsedPage:
-        listing = self._format.read(self._source, response, self._memory)
+        listing = self._format.read(self._source, response, self._known.memory)
         if listing.readings or listing.skipped or (listing.says_empty and self._source.expect.empty):
             return listing
         raise_for_obstacle(response, self._harmless_words)
@@ -128,13 +125,13 @@ class PageReader:
         if (text := self._format.text_of(self._source, response)) is None:
             return None
         label, landing = response.headers.get("content-type"), self._credentials.safe(response.url)
-        return self._memory.digests([text], digest_of(self.address(request), landing, label))[0]
+        return self._known.memory.digests([text], digest_of(self.address(request), landing, label))[0]
 
     def _known_listing(self, visit: Visit) -> ParsedPage | None:
         """What the page showed at that visit, if the stored items are still just that."""
-        items = list(filter(None, map(self._memory.items.get, visit.row_digests)))
+        items = list(filter(None, map(self._known.memory.items.get, visit.row_digests)))
         return (
-            ParsedPage(self._memory.recalled(items), visit.next)
+            ParsedPage(self._known.memory.recalled(items), visit.next)
             if len(items) == len(visit.row_digests)
             else None
         )
@@ -161,7 +158,7 @@ class PageReader:
             return
 
         def others() -> list[Row]:
-            return [each.row for each in self._memory.recalled(rows) if each.item]
+            return [each.row for each in self._known.memory.recalled(rows) if each.item]
 
         self._respell_keys(list(read.values()), others)
         for at, reading in read.items():
@@ -254,7 +251,7 @@ class PageReader:
         }
         if not stored or len(stored) != len(set(visit.keys)):
             return None
-        readings = [self._run.stored_row(stored[key]) for key in visit.keys]
+        readings = [self._known.row_of(stored[key]) for key in visit.keys]
         if not visit.later_rows:
             return ParsedPage(readings, visit.next, visit.total)
         # The keys of a long file are not remembered, but they are those of the source if it has no other page.
@@ -264,7 +261,7 @@ class PageReader:
         first = {item.id for item in stored.values()}
         others: list[ParsedRow | int] = [item for item in seen if item not in first]
         batches = (others[start : start + BATCH_ROWS] for start in range(0, len(others), BATCH_ROWS))
-        return ParsedPage(readings, later=LaterRows(batches, self._memory))
+        return ParsedPage(readings, later=LaterRows(batches, self._known.memory))
 
 
 def _with_digests(visit: Visit, listing: ParsedPage, page_digest: int | None) -> Visit:

@@ -20,9 +20,9 @@ _VAIN_LOOKS_IF_UNSTABLE = 4
 
 def recheck_walk(run: SourceRun, read: Callable[[Request], FetchedPage]) -> None:
     """`read` fetches a page of the last walk that this one left out."""
-    if run.has_same_keys and run.check.complete and run.source.policy.absence is not Absence.AGE:
+    if run.known.has_same_keys and run.check.complete and run.source.policy.absence is not Absence.AGE:
         _look_for_arrivals(run)
-        _look_for_missing_items(run, read if run.has_same_scope else None)
+        _look_for_missing_items(run, read if run.known.has_same_scope else None)
 
 
 def _look_for_arrivals(run: SourceRun) -> None:

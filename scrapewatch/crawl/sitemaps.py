@@ -73,7 +73,7 @@ class ShopSitemaps:
             )
 
     def _read_all(self, urls: list[str]) -> None:
-        waiting = deque(SitemapEntry(url, not self._run.has_same_scope) for url in urls)
+        waiting = deque(SitemapEntry(url, not self._run.known.has_same_scope) for url in urls)
         while waiting:
             url, is_backlog = waiting.popleft()
             if url in self._seen or _is_skipped(self._settings, url):

@@ -60,7 +60,7 @@ def _gather_evidence(run: SourceRun, details: Details | None) -> Evidence:
     )
     findings.watermark = run.collected.watermark
     check.records, check.baseline = coverage.rows - coverage.unreadable, edit.baseline
-    is_compared = run.has_same_keys and not edit.baseline
+    is_compared = run.known.has_same_keys and not edit.baseline
     differences = run.enter_context(closing(Spool(differences_of(run) if is_compared else ())))
     has_empty_start = any(
         not ending.page_sizes for ending in run.collected.endings if ending.way is Way.EMPTY_PAGE
@@ -70,12 +70,14 @@ def _gather_evidence(run: SourceRun, details: Details | None) -> Evidence:
     return Evidence(
         source,
         coverage,
-        before if run.has_same_scope or not before else replace(before, ways=(), shortfall=None),
+        before if run.known.has_same_scope or not before else replace(before, ways=(), shortfall=None),
         check.complete,
         is_compared and not edit.rescoped,
         differences,
         run.collected.places(run.reader.last_visit) if has_news and run.collected.pages else {},
-        {visit.position or 0: visit.rows for visit in past.walk()} if has_news and run.has_same_scope else {},
+        {visit.position or 0: visit.rows for visit in past.walk()}
+        if has_news and run.known.has_same_scope
+        else {},
         tuple(run.collected.endings),
         tuple(run.collected.gaps),
         partial(read_as_text, run),

@@ -9,7 +9,7 @@ from support.projects import ScratchProject
 from support.shop import listing
 from support.site import Reply, html
 
-from scrapewatch.crawl.run import SourceRun
+from scrapewatch.crawl.known_rows import KnownRows
 from scrapewatch.formats.rows import Reader
 
 VIEWS = ("current_items", "snapshots", "change_log", "tracked_values", "doubt_log", "doubted_items")
@@ -124,7 +124,7 @@ def test_the_short_way_and_the_long_way_store_the_same_history(
         saved -= len(rows_read)
         rows_read.clear()
         with monkeypatch.context() as patch:
-            patch.setattr(SourceRun, "may_keep_rows", False)
+            patch.setattr(KnownRows, "may_be_kept", False)
             long.night()
         saved += len(rows_read)
         rows_read.clear()

@@ -34,7 +34,7 @@ class _ShopRun:
         self._now = round(run.context.now.timestamp())
         self._sitemaps = ShopSitemaps(run, settings)
         self._visits = {visit.address: visit for visit in run.past.visits() if visit.record}
-        stored = run.past.items() if run.has_same_keys else ()
+        stored = run.past.items() if run.known.has_same_keys else ()
         self._items = {str(from_json(item.key)["url"]): item.key for item in stored if item.state != "gone"}
         # What is left of the time is for a slow last page, and for fetching steep price falls again.
         seconds = run.source.max_minutes * 60

@@ -41,7 +41,7 @@ class _Walk:
         self._collected = run.collected
         self._pager = pager_of(source.pages)
         # On a baseline or after an edit, what the history knows must not end the walk.
-        self._past = run.past if run.is_unedited else None
+        self._past = run.past if run.known.is_unedited else None
         details = source.detail.fields if source.detail else {}
         self._detail_columns = {*details, *map(currency_column, details)}
 
@@ -131,7 +131,9 @@ class _Walk:
         """Lets the gate weigh a first page without rows, unless it is known not to be an empty list."""
         source, last = self._source, self._reader.last_visit(page.request)
         is_allowed = source.expect.min_rows == 0
-        is_weighed = last and self._run.has_same_keys and "min_rows" not in source.expect.model_fields_set
+        is_weighed = (
+            last and self._run.known.has_same_keys and "min_rows" not in source.expect.model_fields_set
+        )
         is_redesigned = last and not source.expect.empty and still_shown(page, last.keys, self._run.past)
         if page.listing.says_empty and (is_allowed or is_weighed) and not is_redesigned:
             return page
