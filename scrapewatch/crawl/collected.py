@@ -90,8 +90,7 @@ class CollectedRows:
             # The stored items, which stand for a file that has not changed, are not in its order.
             visit = visit.changed(tail=page.visit.tail) if page.unchanged else visit
             self.pages[at.position] = replace(walked, rows=visit.rows, visit=visit.changed(keys=()))
-        if self.stage.count > MAX_ROWS:
-            raise _too_many_rows()
+        self._require_room()
         self.counted += len(fresh) + visit.later_rows
         self.counted += page.listing.skipped if fresh or not page.readings else 0
         self.count_page(page, visit.changed(position=at.position))
@@ -120,11 +119,14 @@ class CollectedRows:
                     count += sum(self._add_row(row, at) for row in readings)
                     is_dated = is_dated or any(row.is_dated for row in readings)
             last = (last + batch)[-_TAIL_ROWS:]
-            if self.stage.count > MAX_ROWS:
-                raise _too_many_rows()
+            self._require_room()
         tail = (*visit.keys, *(row.key for row in later.memory.recalled(last)))[-_TAIL_ROWS:]
         validators = visit.validators if self.check.parse_errors == errors and not is_dated else {}
         return visit.changed(later_rows=count, validators=validators, tail=tail)
+
+    def _require_room(self) -> None:
+        if self.stage.count > MAX_ROWS:
+            raise DriftError(f"the source has more than {MAX_ROWS:,} rows", "split it, or narrow `rows`")
 
     def _keep(self, items: Sequence[int], at: _Cursor) -> bool:
         is_kept = self.stage.keep(items, at.position, at.trail)
@@ -267,7 +269,3 @@ class CollectedRows:
 
 def _staged(reading: ParsedRow, position: int, trail: int = 0) -> Staged:
     return Staged(reading.key, to_json(reading.row), not reading.errors, position, trail, reading.digest)
-
-
-def _too_many_rows() -> DriftError:
-    return DriftError(f"the source has more than {MAX_ROWS:,} rows", "split it, or narrow `rows`")

@@ -10,7 +10,7 @@ from scrapewatch.formats.rows import ParsedPage, ParsedRow
 from scrapewatch.history.stage import Staged
 from scrapewatch.model.errors import DriftError, FailureError
 from scrapewatch.model.urls import path_of
-from scrapewatch.model.values import Row, currency_column, digest, from_json, to_json
+from scrapewatch.model.values import Row, digest, from_json, to_json
 from scrapewatch.model.web import Request, Response
 from scrapewatch.paging.base import FetchedPage
 from scrapewatch.sources.source import Detail
@@ -23,7 +23,6 @@ class Details:
         self._source = run.source
         self._detail = detail
         self._reader = run.reader
-        self._columns = {*detail.fields, *map(currency_column, detail.fields)}
         self._listing_paths = {"", *(path_of(page.request.url) for page in run.collected.pages.values())}
         first = next(iter(detail.fields.values())).select
         self._awaited = first if xpath_in(first) else split_selector(first)[0] or None
@@ -88,7 +87,7 @@ class Details:
         return self._only_details(self._run.past.row(key) or {})
 
     def _only_details(self, row: Row) -> Row:
-        return {name: value for name, value in row.items() if name in self._columns}
+        return {name: value for name, value in row.items() if name in self._source.detail_columns}
 
     def _stamp(self, row: Row) -> str:
         return digest([row.get(name) for name, spec in self._source.fields.items() if not spec.volatile])

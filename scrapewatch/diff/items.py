@@ -63,8 +63,6 @@ class Differ:
         self._edit = edit
         self._complete = complete
         volatile = {name for name, spec in self._fields.items() if spec.volatile}
-        details = source.detail.fields if source.detail else {}
-        self._detail_columns = {*details, *map(currency_column, details)}
         self._unreported = self._spot_check.unreported | edit.respelled_keys
         self._ignored = edit.adopted | volatile | set(map(currency_column, volatile))
 
@@ -115,7 +113,7 @@ class Differ:
         return {
             name: value
             for name, value in after.items()
-            if before.get(name) != value and name not in self._detail_columns
+            if before.get(name) != value and name not in self._source.detail_columns
         }
 
     def _unchecked(self, old: Stored) -> Update | None:

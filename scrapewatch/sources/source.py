@@ -9,6 +9,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, InstanceOf, field_v
 
 from scrapewatch.model.secrets import VARIABLE
 from scrapewatch.model.urls import host_of, is_web_url, public_url
+from scrapewatch.model.values import currency_column
 from scrapewatch.sources.alerts import AlertRule
 from scrapewatch.sources.base import Section
 from scrapewatch.sources.durations import Duration
@@ -247,6 +248,12 @@ class Source(SourceSettings):
     def identifying_fields(self) -> tuple[str, ...]:
         """The declared fields from which the key is made."""
         return self.fingerprint.fields if self.fingerprint else self.key
+
+    @cached_property
+    def detail_columns(self) -> frozenset[str]:
+        """Those that come from a row's own page."""
+        fields = self.detail.fields if self.detail else {}
+        return frozenset([*fields, *map(currency_column, fields)])
 
     @cached_property
     def tracked(self) -> tuple[str, ...]:

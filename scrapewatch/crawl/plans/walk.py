@@ -15,7 +15,6 @@ from scrapewatch.formats.rows import ParsedRow
 from scrapewatch.history.past import Past
 from scrapewatch.model.endings import Ending, Way
 from scrapewatch.model.errors import DriftError, InfraError
-from scrapewatch.model.values import currency_column
 from scrapewatch.model.web import Request
 from scrapewatch.model.wording import counted
 from scrapewatch.paging import pager_of
@@ -42,8 +41,6 @@ class _Walk:
         self._pager = pager_of(source.pages)
         # On a baseline or after an edit, what the history knows must not end the walk.
         self._past = run.past if run.known.is_unedited else None
-        details = source.detail.fields if source.detail else {}
-        self._detail_columns = {*details, *map(currency_column, details)}
 
     def run(self) -> None:
         starts = enumerate(map(self._run.visitor.start_request, self._source.start_urls))
@@ -53,10 +50,12 @@ class _Walk:
         page = self._reader.read(request, self._reader.listing_of, self._reader.awaited_rows, afresh)
         page = (with_later_rows if self._pager.grows_in_place else past_script_link)(self._run, page)
         page = with_frame(page) if self._run.visitor.is_start(request) else page
-        if page.unchanged and self._detail_columns:
+        if page.unchanged and self._source.detail_columns:
             for reading in page.readings:
                 reading.row = {
-                    name: value for name, value in reading.row.items() if name not in self._detail_columns
+                    name: value
+                    for name, value in reading.row.items()
+                    if name not in self._source.detail_columns
                 }
         return page
 
